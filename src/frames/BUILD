@@ -1,0 +1,3 @@
+load("//bazel:heddle.bzl", "heddle_library")
+
+heddle_library(name = "frames")

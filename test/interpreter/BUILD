@@ -1,0 +1,3 @@
+load("//bazel:heddle.bzl", "heddle_unit_tests")
+
+heddle_unit_tests(name = "interpreter")
