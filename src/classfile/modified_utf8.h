@@ -1,0 +1,14 @@
+// The class file's and JNI's text encoding (JVMS 4.4.7).
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace heddle {
+
+bool IsValidModifiedUtf8(std::string_view text);
+// Also reads standard four-byte sequences. A byte that fits no sequence becomes the Latin-1 character of its value.
+std::u16string DecodeModifiedUtf8(std::string_view text);
+std::string EncodeModifiedUtf8(std::u16string_view text);
+
+}  // namespace heddle
