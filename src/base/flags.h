@@ -5,27 +5,27 @@
 #include <string_view>
 
 // X(type, name, default, help). Types: bool, int64_t, uint64_t (a size in bytes), std::string_view.
-#define HEDDLE_FLAGS(X)                                                                                     \
-  X(uint64_t, InitialHeapSize, 0, "The heap's size at the start (-Xms); 0 picks one")                       \
-  X(uint64_t, MaxHeapSize, 0, "The heap's limit (-Xmx); 0 picks one")                                       \
-  X(uint64_t, MaxNewSize, 0, "The young generation's size (-Xmn); 0 adapts it")                             \
-  X(int64_t, MaxTenuringThreshold, 15, "Young collections that an object survives before it is promoted")   \
-  X(int64_t, ParallelGCThreads, 0, "Threads that share a collection; 0 uses one for each core")             \
-  X(bool, DisableExplicitGC, false, "Ignore System.gc()")                                                   \
-  X(bool, PrintGC, false, "Print a line for each collection (-verbose:gc)")                                 \
-  X(bool, VerifyHeap, false, "Check the heap before and after each collection")                             \
-  X(bool, StressGC, false, "Collect very often")                                                            \
-  X(int64_t, ThreadStackSize, 1024, "A thread's stack in KiB (-Xss)")                                       \
-  X(int64_t, MaxJavaStackTraceDepth, 1024, "Frames kept in an exception's stack trace; 0 keeps all")        \
-  X(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")          \
-  X(std::string_view, LockPolicy, "biased", "The first monitor state allowed: biased, thin or fat")         \
-  X(bool, StressLocks, false, "Revoke and inflate monitors at random")                                      \
-  X(bool, UseCompiler, true, "Compile hot methods (-Xint turns it off)")                                    \
-  X(bool, BackgroundCompilation, true, "Compile on a thread of its own (-Xcomp turns it off)")              \
-  X(int64_t, CompileThreshold, 2000, "Calls of a method before it is compiled (-Xcomp sets 2)")             \
-  X(int64_t, BackEdgeThreshold, 20000, "Turns of a method's loops before it is compiled in mid-loop")       \
-  X(bool, PrintCompilation, false, "Print a line for each compilation and deoptimisation")                  \
-  X(bool, StressDeopt, false, "Deoptimise at random")                                                       \
+#define HEDDLE_FLAGS(X)                                                                                   \
+  X(uint64_t, InitialHeapSize, 0, "The heap's size at the start (-Xms); 0 picks one")                     \
+  X(uint64_t, MaxHeapSize, 0, "The heap's limit (-Xmx); 0 picks one")                                     \
+  X(uint64_t, MaxNewSize, 0, "The young generation's size (-Xmn); 0 adapts it")                           \
+  X(int64_t, MaxTenuringThreshold, 15, "Young collections that an object survives before it is promoted") \
+  X(int64_t, ParallelGCThreads, 0, "Threads that share a collection; 0 uses one for each core")           \
+  X(bool, DisableExplicitGC, false, "Ignore System.gc()")                                                 \
+  X(bool, PrintGC, false, "Print a line for each collection (-verbose:gc)")                               \
+  X(bool, VerifyHeap, false, "Check the heap before and after each collection")                           \
+  X(bool, StressGC, false, "Collect very often")                                                          \
+  X(int64_t, ThreadStackSize, 1024, "A thread's stack in KiB (-Xss)")                                     \
+  X(int64_t, MaxJavaStackTraceDepth, 1024, "Frames kept in an exception's stack trace; 0 keeps all")      \
+  X(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")        \
+  X(std::string_view, LockPolicy, "biased", "The first monitor state allowed: biased, thin or fat")       \
+  X(bool, StressLocks, false, "Revoke and inflate monitors at random")                                    \
+  X(bool, UseCompiler, true, "Compile hot methods (-Xint turns it off)")                                  \
+  X(bool, BackgroundCompilation, true, "Compile on a thread of its own (-Xcomp turns it off)")            \
+  X(int64_t, CompileThreshold, 2000, "Calls of a method before it is compiled (-Xcomp sets 2)")           \
+  X(int64_t, BackEdgeThreshold, 20000, "Turns of a method's loops before it is compiled in mid-loop")     \
+  X(bool, PrintCompilation, false, "Print a line for each compilation and deoptimisation")                \
+  X(bool, StressDeopt, false, "Deoptimise at random")                                                     \
   X(bool, TraceClassLoading, false, "Print a line for each class loaded (-verbose:class)")
 
 namespace heddle::flags {

@@ -34,9 +34,9 @@ struct Instruction {
   Opcode opcode = Opcode::kNop;
   int bci = 0;
   int length = 0;
-  int index = 0;       // Of a local or a constant; newarray's type code.
-  int32_t value = 0;   // The constant pushed, iinc's step, multianewarray's dimensions or a switch's case count.
-  int target = -1;     // Of a branch, or a switch's default.
+  int index = 0;      // Of a local or a constant; newarray's type code.
+  int32_t value = 0;  // The constant pushed, iinc's step, multianewarray's dimensions or a switch's case count.
+  int target = -1;    // Of a branch, or a switch's default.
   const uint8_t* cases = nullptr;
 };
 

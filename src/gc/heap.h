@@ -21,7 +21,8 @@ uintptr_t AllocateSlow(Thread& self, size_t bytes);
 // From the thread's buffer; 0 if it has no room. Reaches no safepoint.
 inline uintptr_t TryBump(Thread& self, size_t bytes) {
   const uintptr_t address = self.tlab_top;
-  if (bytes > self.tlab_end - address) [[unlikely]] return 0;
+  if (bytes > self.tlab_end - address) [[unlikely]]
+    return 0;
   self.tlab_top = address + bytes;
   return address;
 }

@@ -15,18 +15,18 @@ namespace heddle::atomics {
 template <size_t bytes>
 struct Operations;
 
-#define HEDDLE_ATOMIC_OPERATIONS(Type, prefix)                                                       \
-  template <>                                                                                        \
-  struct Operations<sizeof(Type)> {                                                                  \
-    using Word = Type;                                                                               \
-    static Word Load(const Word* at) { return prefix##load(at); }                                    \
-    static Word LoadAcquire(const Word* at) { return prefix##load_acquire(at); }                     \
-    static void Store(Word* at, Word value) { prefix##store(at, value); }                            \
-    static void StoreRelease(Word* at, Word value) { prefix##store_release(at, value); }             \
-    static Word FetchAdd(Word* at, Word delta) { return prefix##fetch_and_add_full(at, delta); }     \
-    static Word CompareExchange(Word* at, Word expected, Word value) {                               \
-      return prefix##fetch_compare_and_swap_full(at, expected, value);                               \
-    }                                                                                                \
+#define HEDDLE_ATOMIC_OPERATIONS(Type, prefix)                                                   \
+  template <>                                                                                    \
+  struct Operations<sizeof(Type)> {                                                              \
+    using Word = Type;                                                                           \
+    static Word Load(const Word* at) { return prefix##load(at); }                                \
+    static Word LoadAcquire(const Word* at) { return prefix##load_acquire(at); }                 \
+    static void Store(Word* at, Word value) { prefix##store(at, value); }                        \
+    static void StoreRelease(Word* at, Word value) { prefix##store_release(at, value); }         \
+    static Word FetchAdd(Word* at, Word delta) { return prefix##fetch_and_add_full(at, delta); } \
+    static Word CompareExchange(Word* at, Word expected, Word value) {                           \
+      return prefix##fetch_compare_and_swap_full(at, expected, value);                           \
+    }                                                                                            \
   };
 HEDDLE_ATOMIC_OPERATIONS(unsigned char, AO_char_)
 HEDDLE_ATOMIC_OPERATIONS(unsigned short, AO_short_)

@@ -24,7 +24,8 @@ class HandleStack {
   HandleStack& operator=(const HandleStack&) = delete;
 
   Handle Push(Ref value) {
-    if (now_.top == now_.end) [[unlikely]] Grow();
+    if (now_.top == now_.end) [[unlikely]]
+      Grow();
     now_.top->set(value);
     return Handle(now_.top++);
   }

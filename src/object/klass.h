@@ -71,7 +71,9 @@ struct Klass {
   bool is_linked() const { return state.load(std::memory_order_acquire) >= ClassState::kLinked; }
   Ref mirror() const { return mirror_root.get(); }
   const ConstantTable& constants() const { return file->constants; }
-  std::span<Method*> vtable() const { return {reinterpret_cast<Method**>(uintptr_t{id()} + sizeof(Klass)), vtable_size}; }
+  std::span<Method*> vtable() const {
+    return {reinterpret_cast<Method**>(uintptr_t{id()} + sizeof(Klass)), vtable_size};
+  }
   // An array's innermost element type, or the class itself.
   const Klass& bottom() const { return is_array() ? component->bottom() : *this; }
 
@@ -123,10 +125,10 @@ struct Klass {
   const Symbol* name = nullptr;
   const ClassFile* file = nullptr;  // Null for arrays and primitives.
   Loader* loader = nullptr;
-  Package* package = nullptr;          // An array's is its element's; a primitive's is java.lang.
-  std::span<Klass*> interfaces;        // The direct ones.
-  std::span<Klass*> all_interfaces;    // Inherited ones too, each once.
-  std::span<Field> fields;             // In the order of the class file, as are the methods.
+  Package* package = nullptr;        // An array's is its element's; a primitive's is java.lang.
+  std::span<Klass*> interfaces;      // The direct ones.
+  std::span<Klass*> all_interfaces;  // Inherited ones too, each once.
+  std::span<Field> fields;           // In the order of the class file, as are the methods.
   std::span<Method> methods;
   std::span<const LayoutHole> holes;
   uint32_t fields_end = 0;

@@ -20,9 +20,9 @@ struct CallLink {
   Klass* named_class = nullptr;
   Handle appendix;  // Its slot is null if there is none.
   Dispatch dispatch = Dispatch::kStatic;
-  bool has_receiver = false;    // The first argument must not be null.
+  bool has_receiver = false;     // The first argument must not be null.
   bool checks_receiver = false;  // It must be an instance of named_class.
-  uint16_t argument_slots = 0;  // What the instruction pops.
+  uint16_t argument_slots = 0;   // What the instruction pops.
 };
 
 }  // namespace heddle

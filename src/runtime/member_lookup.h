@@ -30,7 +30,8 @@ inline Method* SelectInterfaceMethod(Klass& receiver_class, const Method& declar
 // The same for any instance method. A class's abstract method is returned as it is, and throws when called.
 inline Method* SelectMethod(Klass& receiver_class, Method& method) {
   if (method.vtable_index != Method::kNoVtableIndex) return receiver_class.vtable()[method.vtable_index];
-  return method.holder->is_interface() && !method.is_private() ? SelectInterfaceMethod(receiver_class, method) : &method;
+  return method.holder->is_interface() && !method.is_private() ? SelectInterfaceMethod(receiver_class, method)
+                                                               : &method;
 }
 
 }  // namespace heddle

@@ -37,7 +37,8 @@ class SyncObserver {
 inline constinit SyncObserver* sync_observer = nullptr;
 
 inline void EmitSyncEvent(Thread& self, SyncEvent event, Ref subject) {
-  if (sync_observer != nullptr) [[unlikely]] sync_observer->OnEvent(self, event, subject);
+  if (sync_observer != nullptr) [[unlikely]]
+    sync_observer->OnEvent(self, event, subject);
 }
 
 }  // namespace heddle

@@ -30,7 +30,8 @@ class Thread : public ThreadContext, public NativeObject {
   // A safepoint: serves a pending stop or handshake.
   void Poll() {
     InvalidateRefs();
-    if (poll_requested()) [[unlikely]] ServePoll();
+    if (poll_requested()) [[unlikely]]
+      ServePoll();
   }
   void ServePoll();
 
