@@ -25,6 +25,18 @@ void EnterMonitor(Thread& self, Handle object);
 bool ExitMonitor(Thread& self, Ref object);
 bool HoldsMonitor(Thread& self, Ref object);
 
+// For JNI's MonitorEnter, which no frame answers for. ReleaseUnscopedMonitors exits what an ending thread still holds.
+void EnterUnscopedMonitor(Thread& self, Handle object);
+void ReleaseUnscopedMonitors(Thread& self);
+
+enum class WaitResult : uint8_t { kReturned, kInterrupted, kNotOwner };
+
+// Object.wait, until `deadline` on the scheduler's clock. A safepoint. With kInterrupted it clears the interrupt.
+WaitResult WaitOnMonitor(Thread& self, Handle object, int64_t deadline);
+// These reach no safepoint. False if the current Java thread is not the owner.
+bool NotifyMonitor(Thread& self, Ref object);
+bool NotifyAllOnMonitor(Thread& self, Ref object);
+
 class MonitorLocker {
  public:
   MonitorLocker(Thread& self, Handle object) : self_(self), object_(object) { EnterMonitor(self_, object_); }

@@ -1,13 +1,21 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "src/base/memory.h"
 #include "src/frames/thread_context.h"
+#include "src/threads/asymmetric_fence.h"
 
 namespace heddle {
 
 class JavaThread;
+
+enum class ThreadState : uint32_t {
+  kRunning,
+  kSafe,
+  kBlocked,  // Safe, and it will pass a full fence before it runs again.
+};
 
 // A native thread that is attached to the VM. Functions take the current one as `self`.
 //
@@ -21,7 +29,9 @@ class Thread : public ThreadContext, public NativeObject {
   // Attaches the calling native thread, which is then running, with a Java thread's identity but no Thread object.
   // The stack limit follows from the native stack's bounds.
   static Thread& Attach();
-  // Frees this object.
+  // The same for a thread that the VM has started, with the identity that its parent made.
+  static Thread& Attach(JavaThread& identity);
+  // Frees this object and the identity.
   void Detach();
 
   // The Java thread that runs on this native thread now.
@@ -35,8 +45,23 @@ class Thread : public ThreadContext, public NativeObject {
   }
   void ServePoll();
 
-  void BecomeSafe();
-  void BecomeRunning();
+  // Neither costs a fence. src/threads/safepoint.cc has the protocol. Both leave errno alone.
+  void BecomeSafe() {
+    InvalidateRefs();
+    if (StoreThenLoad(state_, ThreadState::kSafe, stack_trigger) == kPollRequested) [[unlikely]]
+      ReportSafe();
+  }
+  void BecomeRunning() {
+    if (StoreThenLoad(state_, ThreadState::kRunning, stack_trigger) == kPollRequested) [[unlikely]]
+      ServePoll();
+  }
+  bool is_running() const { return state_.load(std::memory_order_relaxed) == ThreadState::kRunning; }
+
+  // Moves stack_limit without losing a requested poll. Only the thread itself may call it.
+  void SetStackLimit(uintptr_t limit);
+  // The native stack's lowest and highest addresses.
+  uintptr_t stack_end() const { return stack_end_; }
+  uintptr_t stack_base() const { return stack_base_; }
 
   // Each belongs to the package that it names.
   void* gc_data = nullptr;
@@ -44,7 +69,19 @@ class Thread : public ThreadContext, public NativeObject {
   void* compiler_data = nullptr;
 
  private:
+  friend class ScopedBlocked;
+  friend class World;
+
+  static Thread& AttachWithReserve(JavaThread& identity, bool full_reserve);
+  static void ReportSafe();
+
+  std::atomic<ThreadState> state_ = ThreadState::kBlocked;
+  bool has_roots_ = false;  // From just before the listeners' OnAttach to just after their OnDetach.
   JavaThread* java_ = nullptr;
+  Thread* previous_ = nullptr;
+  Thread* next_ = nullptr;
+  uintptr_t stack_end_ = 0;
+  uintptr_t stack_base_ = 0;
 };
 
 // Makes a running thread safe for a while. A safepoint.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "src/base/mutex.h"
 #include "src/threads/thread.h"
+#include "src/threads/wait_queue.h"
 
 namespace heddle {
 
@@ -16,6 +18,12 @@ class VmLock {
   // May return spuriously.
   void Wait(Thread& self);
   void NotifyAll(Thread& self);
+
+ private:
+  Mutex mutex_;
+  bool held_ HEDDLE_GUARDED_BY(mutex_) = false;
+  WaitQueue entering_ HEDDLE_GUARDED_BY(mutex_);
+  WaitQueue waiting_ HEDDLE_GUARDED_BY(mutex_);
 };
 
 class VmLocker {
