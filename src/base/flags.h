@@ -25,6 +25,13 @@
   X(int64_t, CompileThreshold, 2000, "Calls of a method before it is compiled (-Xcomp sets 2)")           \
   X(int64_t, BackEdgeThreshold, 20000, "Turns of a method's loops before it is compiled in mid-loop")     \
   X(bool, PrintCompilation, false, "Print a line for each compilation and deoptimisation")                \
+  X(bool, PrintInlining, false, "Print what the compiler does with each call")                            \
+  X(std::string_view, PrintIR, "", "Dump the IR after each pass for methods whose name contains this")    \
+  X(std::string_view, CompileOnly, "", "Compile only methods whose name contains this")                   \
+  X(int64_t, CompilationLimit, 0, "Stop after this many compilations, for bisecting; 0 never stops")      \
+  X(std::string_view, DisablePasses, "", "Optional compiler passes to skip, separated by commas")         \
+  X(bool, VerifyIR, false, "Check the IR after each pass, as checked builds always do")                   \
+  X(bool, WritePerfMap, false, "Name compiled code for perf in /tmp/perf-<pid>.map")                      \
   X(bool, StressDeopt, false, "Deoptimise at random")                                                     \
   X(bool, TraceClassLoading, false, "Print a line for each class loaded (-verbose:class)")
 
