@@ -29,6 +29,11 @@ struct CodeInfo {
 // Followed by `reference_count` int32_t: the byte offsets of the frame's live references, from rsp as it will be after
 // the return. An offset is negative for a register that a stub has saved below the return address.
 struct ReturnSite {
+  // Whether the code at this address is a site's no-op.
+  static bool IsAt(uintptr_t address) {
+    return std::memcmp(reinterpret_cast<const void*>(address), "\x0f\x1f\x84\x00", kSiteOffsetInNop) == 0;
+  }
+
   static const ReturnSite& At(uintptr_t return_address) {
     int32_t distance = 0;
     std::memcpy(&distance, reinterpret_cast<const void*>(return_address + kSiteOffsetInNop), sizeof(distance));

@@ -91,6 +91,8 @@ struct Klass {
 
   // As Class.getName gives it.
   std::string JavaName() const;
+  // "interface", "abstract class" or "class", for the messages of errors.
+  const char* Category() const;
   // As a field descriptor.
   std::string Descriptor() const;
 

@@ -77,4 +77,7 @@ struct Method {
   std::atomic<void*> compiler_data = nullptr;
 };
 
+// Method::SourceSignature for a method that may not exist.
+std::string SourceSignature(const Klass& holder, const Symbol* name, const Symbol* descriptor);
+
 }  // namespace heddle

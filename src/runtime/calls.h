@@ -4,6 +4,7 @@
 #include <span>
 #include <type_traits>
 
+#include "src/object/klass.h"
 #include "src/object/method.h"
 #include "src/object/slot.h"
 #include "src/threads/thread.h"
@@ -27,6 +28,13 @@ Result Call(Thread& self, const Method& method, Args... arguments) {
 // What a virtual or interface call of `method` runs for a receiver of `receiver_class`. Reaches no safepoint unless it
 // fails, when it throws the error that the JVMS gives.
 Method* SelectOrThrow(Thread& self, Klass& receiver_class, Method& method);
+
+// Two of those errors: the receiver lacks the interface; it has no single method to run.
+void ThrowNotImplemented(Thread& self, const Klass& receiver_class, const Klass& interface);
+void ThrowNoImplementation(Thread& self, const Klass& receiver_class, const Method& method);
+
+// For VM code that recurses as deeply as its input says. Throws StackOverflowError if the stack is used up.
+bool CheckNativeStack(Thread& self);
 
 template <typename Result = void, typename... Args>
 Result CallVirtual(Thread& self, Method& method, Handle receiver, Args... arguments) {

@@ -37,11 +37,11 @@ class Loader : public NativeObject {
 
   // A class that this loader has defined or is an initiating loader of; null if there is none.
   Klass* Find(const Symbol* name);
-  // Records `klass` unless its name is taken, and returns the class that has the name.
+  // Records `klass` unless its name is taken, and returns the class that has the name. For RecordClass only.
   Klass* Record(Klass& klass);
 
-  // A package that is not known yet joins the unnamed module.
-  Package& PackageNamed(const Symbol* name);
+  // A package that is not known yet joins `if_new`.
+  Package& PackageNamed(const Symbol* name, Module& if_new);
   Package* FindPackage(const Symbol* name);
   void ForEachPackage(FunctionRef<void(Package&)> visitor);
 

@@ -10,6 +10,9 @@ namespace heddle {
 Field* LookUpField(const Klass& klass, const Symbol* name, const Symbol* descriptor);
 Method* LookUpMethod(const Klass& klass, const Symbol* name, const Symbol* descriptor);
 
+// In the class and its superclasses, skipping static and private methods.
+Method* FindInstanceMethodInClasses(const Klass& klass, const Symbol* name, const Symbol* descriptor);
+
 struct DefaultMethodChoice {
   Method* method = nullptr;  // The only maximally specific method that is not abstract.
   Method* rival = nullptr;   // A second one, which makes the choice ambiguous.

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <string>
 
+#include "src/base/arena.h"
 #include "src/classfile/symbol.h"
 #include "src/object/klass.h"
 #include "src/object/ref.h"
@@ -11,13 +13,21 @@
 
 namespace heddle {
 
+struct Module;
+
 // A set of modules that only grows. Reading it takes no lock.
-struct ModuleSet {
+class ModuleSet {
+ public:
+  bool Contains(const Module& module) const;
+  void Add(const Module& module, Arena& arena);
+
+ private:
   struct Node {
-    const struct Module* module;
+    const Module* module;
     const Node* next;
   };
-  std::atomic<const Node*> first = nullptr;
+
+  std::atomic<const Node*> first_ = nullptr;
 };
 
 struct Module {
@@ -46,8 +56,27 @@ struct Package {
 inline Module& ModuleOf(const Klass& klass) { return *klass.package->module; }
 
 Module& JavaBase();
+// Until Java defines it, every class is in java.base and no mirror has a module.
+bool IsJavaBaseDefined();
 // The VM's side of a java.lang.Module. Reaches no safepoint.
 Module& ModuleFor(Thread& self, Ref module_object);
+
+// The package of a class that `loader` is about to define.
+Package& PackageForClass(Loader& loader, std::string_view class_name);
+
+bool Reads(const Module& from, const Module& to);
+bool IsExportedTo(const Package& package, const Module& to);
+
+struct ModuleDefinition {
+  Handle object;
+  const Symbol* version = nullptr;
+  const Symbol* location = nullptr;
+  std::span<const Symbol* const> packages;
+  bool is_open = false;
+};
+
+// Throws IllegalStateException if the loader has one of the packages already.
+void DefineModule(Thread& self, const ModuleDefinition& definition);
 
 // "java.lang.String is in module java.base of loader 'bootstrap'", for the messages of errors.
 std::string DescribeOrigin(Thread& self, const Klass& klass);

@@ -1,6 +1,7 @@
 // Resolving a class's constants (JVMS 5.4.3). A result is kept, and so is a LinkageError.
 #pragma once
 
+#include "src/base/function_ref.h"
 #include "src/classfile/opcodes.h"
 #include "src/object/klass.h"
 #include "src/object/slot.h"
@@ -21,6 +22,13 @@ bool LinkCall(Thread& self, Klass& from, int index, Opcode opcode, CallLink& lin
 // The root of a String, Class, MethodType, MethodHandle or Dynamic constant; a primitive Dynamic one is boxed. Its
 // slot is null on failure.
 Handle ResolveObjectConstant(Thread& self, Klass& from, int index);
+
+// Its slot is null if it is not resolved yet. Reaches no safepoint.
+Handle ResolvedObjectConstant(const Klass& from, int index);
+
+// Returns what `entry` holds, or else fills it from `resolve`, which returns an even address, or null if it throws.
+// The first result of a race wins. A LinkageError is kept as a result too, and is thrown anew each time.
+void* ResolveOnce(Thread& self, Loader& loader, std::atomic<void*>& entry, FunctionRef<void*()> resolve);
 
 // The class itself if its NestHost attribute does not hold. Fails only with a VirtualMachineError.
 Klass* NestHostOf(Thread& self, Klass& klass);

@@ -1,0 +1,21 @@
+// The offsets that assembly code uses. offsets.cc checks each against its struct.
+#pragma once
+
+#define HEDDLE_THREAD_STACK_LIMIT 8
+#define HEDDLE_THREAD_TOP_FRAME 16
+
+#define HEDDLE_METHOD_ENTRY 0
+#define HEDDLE_METHOD_CELLS 8
+#define HEDDLE_METHOD_FRAME_BYTES 16
+#define HEDDLE_METHOD_STACK_BASE 20
+
+#define HEDDLE_FRAME_METHOD 0
+#define HEDDLE_FRAME_PC 8
+#define HEDDLE_FRAME_STACK_TOP 16
+#define HEDDLE_FRAME_RESULT_SLOTS 20
+#define HEDDLE_FRAME_ADVANCE 21
+#define HEDDLE_FRAME_SLOTS 24
+
+#define HEDDLE_SITE_BYTES 32
+#define HEDDLE_SITE_ENTRY 0
+#define HEDDLE_SITE_INTERPRETED 1
