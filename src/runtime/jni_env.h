@@ -56,6 +56,9 @@ class JniEnv : public JNIEnv, public NativeObject {
     frames_.pop_back();
   }
 
+  // A global root for each MonitorEnter that has had no MonitorExit. Detaching releases them.
+  std::vector<Handle> entered_monitors;
+
  private:
   friend class NativeMethodScope;
 
