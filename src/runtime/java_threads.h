@@ -1,12 +1,16 @@
-// The life of java.lang.Thread objects. Every function is a safepoint, and those that return false have thrown.
+// The life of java.lang.Thread objects. A function that returns false has thrown.
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "src/object/ref.h"
 #include "src/threads/thread.h"
 
 namespace heddle {
+
+enum class ThreadStatus : int32_t;
 
 // Makes the thread groups "system" and "main", and the Thread "main" for the caller.
 bool CreateMainThread(Thread& self);
@@ -32,7 +36,14 @@ void HaltOtherThreads(Thread& self);
 // A Thread[] of the live platform threads.
 Ref AllPlatformThreads(Thread& self);
 
-// The identity of a live Thread, or null. It may be reused as soon as that thread ends. Reaches no safepoint.
+// The rest reach no safepoint.
+
+// The identity of a live Thread, or null. It may be reused as soon as that thread ends.
 JavaThread* IdentityOf(Thread& self, Ref thread);
+bool IsDaemon(Thread& self, Ref thread);
+ThreadStatus StatusOf(Thread& self, Ref thread);
+std::string ThreadName(Thread& self, Ref thread);
+// What ps and debuggers show for the calling thread.
+void NameNativeThread(const std::string& name);
 
 }  // namespace heddle

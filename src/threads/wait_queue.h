@@ -10,7 +10,6 @@ class WaitQueue {
   constexpr WaitQueue() = default;
 
   bool empty() const { return front_ == nullptr; }
-  JavaThread& front() const { return *front_; }
 
   void PushBack(JavaThread& thread);
   void PushFront(JavaThread& thread);
