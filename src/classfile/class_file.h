@@ -68,6 +68,11 @@ enum class Tag : uint8_t {
   kInvokeDynamic = 18,
 };
 
+// Whether ldc can push it, and a bootstrap method can take it.
+constexpr bool IsLoadable(Tag tag) {
+  return (tag >= Tag::kInteger && tag <= Tag::kString) || (tag >= Tag::kMethodHandle && tag <= Tag::kDynamic);
+}
+
 enum class ReferenceKind : uint8_t {
   kGetField = 1,
   kGetStatic,
@@ -121,8 +126,13 @@ struct ExceptionHandler {
 };
 
 struct Code {
+  static constexpr size_t kLineNumberRowBytes = 4;
+  static constexpr size_t kLocalVariableRowBytes = 10;
+
   // The source line of `bci`, or -1.
   int LineAt(int bci) const;
+  // The name of a local that is in scope at `bci`; empty if the class has no such debug information.
+  std::string_view LocalNameAt(const ConstantTable& constants, int local, int bci) const;
 
   Bytes bytecode;
   std::span<const ExceptionHandler> handlers;

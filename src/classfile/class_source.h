@@ -11,6 +11,8 @@
 
 namespace heddle {
 
+inline std::string ClassFileName(std::string_view class_name) { return std::string(class_name) + ".class"; }
+
 // The JDK's lib/modules, read through libjimage.
 class JdkImage {
  public:

@@ -31,6 +31,11 @@ constexpr Kind KindOf(char letter) {
   return Kind::kReference;
 }
 
+// What a value of `kind` is in a local or on the operand stack.
+constexpr Kind StackKindOf(Kind kind) { return kind < Kind::kInt ? Kind::kInt : kind; }
+
+inline constexpr int kMostArrayDimensions = 255;
+
 // The parameters of a method descriptor, each as a field descriptor: `for (std::string_view p : Parameters(d))`.
 class Parameters {
  public:
@@ -74,6 +79,8 @@ std::string SourceParameterList(std::string_view method_descriptor);
 
 // A binary name in internal form, or an array descriptor.
 bool IsValidClassName(std::string_view name);
+bool IsValidFieldName(std::string_view name);
+bool IsValidMethodName(std::string_view name);
 bool IsValidFieldDescriptor(std::string_view descriptor);
 bool IsValidMethodDescriptor(std::string_view descriptor);
 
