@@ -67,6 +67,9 @@ class Thread : public ThreadContext, public NativeObject {
   void* gc_data = nullptr;
   void* jni_data = nullptr;
   void* compiler_data = nullptr;
+  // For src/runtime, which must notice when making an exception needs another one.
+  uint8_t exceptions_in_making = 0;
+  bool is_making_out_of_memory = false;
 
  private:
   friend class ScopedBlocked;
