@@ -28,6 +28,7 @@ void Throw(Thread& self, const char* class_name, fmt::format_string<Args...> for
 
 // Constructs any Throwable with (String), or with () if `message` is null, and sets its cause if that is not null.
 Ref NewThrowable(Thread& self, Klass& klass, Handle message, Handle cause = {});
+// An empty message becomes null.
 void ThrowWithCause(Thread& self, const char* class_name, std::string_view message, Handle cause);
 
 // These two run no Java code, and work when the stack or the heap is exhausted.
@@ -42,7 +43,8 @@ void ThrowArrayStore(Thread& self, const Klass& value_class);
 void ThrowClassCast(Thread& self, const Klass& from, const Klass& to);
 void ThrowIllegalMonitorState(Thread& self);
 
-// Initialises the classes above and sets aside what OutOfMemoryError needs. Called once, after System.initPhase1.
+// Sets aside what StackOverflowError and OutOfMemoryError need. Called once, after System.initPhase1. Until then it is
+// fatal to throw.
 bool InitializeExceptions(Thread& self);
 
 // Prints and clears the pending exception without running Java code, so it also works during boot.
