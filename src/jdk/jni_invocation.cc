@@ -61,7 +61,6 @@ jint Detach(JavaVM* /*vm*/) {
   if (self == nullptr || is_destroyed) return JNI_OK;
   if (HasJavaFrames(*self)) return JNI_ERR;
   self->BecomeRunning();
-  jni::ReleaseMonitors(*self);
   EndJavaThread(*self);
   self->Detach();
   return JNI_OK;
@@ -78,7 +77,6 @@ jint Destroy(JavaVM* /*vm*/) {
   AwaitOtherNonDaemonThreads(*self);
   run_shutdown_hooks.Call(*self);
   self->TakeException();
-  jni::ReleaseMonitors(*self);
   EndJavaThread(*self);
   is_destroyed = true;
   HaltOtherThreads(*self);

@@ -195,13 +195,6 @@ jint GetJavaVm(JNIEnv* /*env*/, JavaVM** vm) {
 
 }  // namespace
 
-void ReleaseMonitors(Thread& self) {
-  for (const Handle monitor : std::exchange(JniEnv::Of(self).entered_monitors, {})) {
-    ExitMonitor(self, *monitor);
-    GlobalRoots().Remove(monitor);
-  }
-}
-
 void InstallObjectFunctions(JNINativeInterface_& table) {
   table.GetVersion = GetVersion;
   table.GetJavaVM = GetJavaVm;

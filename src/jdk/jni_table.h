@@ -53,7 +53,4 @@ void InstallMemberFunctions(JNINativeInterface_& table);
 void InstallArrayFunctions(JNINativeInterface_& table);
 void InstallStringFunctions(JNINativeInterface_& table);
 
-// Exits the monitors that the thread entered through JNI and still holds.
-void ReleaseMonitors(Thread& self);
-
 }  // namespace heddle::jni

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "src/gc/access.h"
+#include "src/jdk/native_entry.h"
 #include "src/object/well_known.h"
 #include "src/runtime/allocation.h"
 #include "src/runtime/boot_member.h"
@@ -203,4 +204,12 @@ const BuiltinTable kVirtualThread("java/lang/VirtualThread",
                                   });
 
 }  // namespace
+
+// For libnet and libmanagement.
+HEDDLE_EXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*ignored*/) { return scheduler->MonotonicNanos(); }
+
+HEDDLE_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass /*ignored*/) {
+  return Enter<jobjectArray>(env, [](Thread& self) { return AllPlatformThreads(self); });
+}
+
 }  // namespace heddle

@@ -16,6 +16,7 @@
 #include "src/runtime/calls.h"
 #include "src/runtime/class_loading.h"
 #include "src/runtime/exceptions.h"
+#include "src/runtime/jni_env.h"
 #include "src/runtime/strings.h"
 #include "src/threads/java_thread.h"
 #include "src/threads/monitors.h"
@@ -135,6 +136,14 @@ bool StartWithBody(Thread& self, Handle thread, void (*body)(Thread&)) {
   return false;
 }
 
+// No frame answers for these.
+void ReleaseJniMonitors(Thread& self) {
+  for (const Handle monitor : std::exchange(JniEnv::Of(self).entered_monitors, {})) {
+    ExitMonitor(self, *monitor);
+    GlobalRoots().Remove(monitor);
+  }
+}
+
 void ReportUncaughtException(Thread& self, Handle thread) {
   const Handle exception = self.Keep(self.TakeException());
   dispatch_uncaught.Call(self, thread, exception);
@@ -198,7 +207,7 @@ void EndJavaThread(Thread& self) {
     thread_exit.Call(self, thread);
   }
   self.TakeException();
-  ReleaseUnscopedMonitors(self);
+  ReleaseJniMonitors(self);
   if (thread) {
     const MonitorLocker lock(self, thread);
     EmitSyncEvent(self, SyncEvent::kEnd, *thread);

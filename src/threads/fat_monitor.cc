@@ -156,12 +156,6 @@ void FatMonitor::EnterContended(Thread& self) {
   Contend(self);
 }
 
-uint64_t FatMonitor::ExitFully() {
-  const uint64_t reentries = std::exchange(reentries_, 0);
-  Release();
-  return reentries;
-}
-
 bool FatMonitor::Wait(Thread& self, int64_t deadline) {
   JavaThread& me = self.java();
   const ScopedStatus status(self, deadline == kNoDeadline ? ThreadStatus::kWaiting : ThreadStatus::kTimedWaiting);
@@ -171,7 +165,8 @@ bool FatMonitor::Wait(Thread& self, int64_t deadline) {
     waiting_.PushBack(me);
   }
   may_have_waiters_ = true;
-  const uint64_t reentries = ExitFully();
+  const uint64_t reentries = std::exchange(reentries_, 0);
+  Release();
 
   const auto is_waiting = [&] { return me.queue_state.load(std::memory_order_acquire) == QueueState::kWaiting; };
   while (is_waiting() && !IsInterrupted(self) && !scheduler->HasPassed(deadline)) {

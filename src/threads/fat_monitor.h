@@ -39,8 +39,6 @@ class alignas(64) FatMonitor {
     if (reentries_ == 0) return Release();
     --reentries_;
   }
-  // Returns the reentries that it dropped.
-  uint64_t ExitFully();
   // True if it was notified; otherwise it met an interrupt or the deadline.
   bool Wait(Thread& self, int64_t deadline);
   void Notify(Thread& self, bool all);

@@ -52,8 +52,6 @@ class JavaThread : public NativeObject {
   Thread* carrier HEDDLE_GUARDED_BY(claim) = nullptr;
   HandshakeRequest* requests HEDDLE_GUARDED_BY(claim) = nullptr;
 
-  bool has_unscoped_monitors = false;
-
   // These belong to src/runtime.
   bool keeps_vm_alive = false;
   void (*body)(Thread&) = nullptr;

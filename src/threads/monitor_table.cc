@@ -96,13 +96,6 @@ void DeflateIdleMonitors() {
 
 bool IsDeflationDue() { return deflation_due.load(std::memory_order_relaxed); }
 
-void ForEachFatMonitor(FunctionRef<void(FatMonitor&)> visitor) {
-  Slots().Sweep([&](FatMonitor& monitor) {
-    visitor(monitor);
-    return false;
-  });
-}
-
 void InitializeMonitorTable() {
   constexpr size_t kBytes = size_t{kCapacity} * sizeof(FatMonitor);
   void* table = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 
-#include "src/base/function_ref.h"
 #include "src/object/ref.h"
 #include "src/threads/fat_monitor.h"
 #include "src/threads/lock_word.h"
@@ -23,9 +22,6 @@ bool TryInflate(Ref object, LockWord word);
 void DeflateIdleMonitors();
 // Whether so many were inflated since then that it is worth a stop of its own.
 bool IsDeflationDue();
-
-// The visitor must reach no safepoint, and must inflate nothing.
-void ForEachFatMonitor(FunctionRef<void(FatMonitor&)> visitor);
 
 void InitializeMonitorTable();
 // Reads -XX:LockPolicy and -XX:+StressLocks. No other thread is running.

@@ -199,23 +199,6 @@ bool ExitMonitor(Thread& self, Ref object) {
 
 bool HoldsMonitor(Thread& self, Ref object) { return IsHeld(self, LockWord::Of(object)); }
 
-// Inflating puts the monitor where its owner's end can find it.
-void EnterUnscopedMonitor(Thread& self, Handle object) {
-  EnterMonitor(self, object);
-  InflateHeld(*object);
-  self.java().has_unscoped_monitors = true;
-  if (IsDeflationDue()) DeflateNow(self);
-}
-
-void ReleaseUnscopedMonitors(Thread& self) {
-  if (!std::exchange(self.java().has_unscoped_monitors, false)) return;
-  ForEachFatMonitor([&](FatMonitor& monitor) {
-    if (!monitor.IsOwnedBy(OwnerIndex(self))) return;
-    EmitSyncEvent(self, SyncEvent::kUnlock, monitor.object().get());
-    monitor.ExitFully();
-  });
-}
-
 WaitResult WaitOnMonitor(Thread& self, Handle object, int64_t deadline) {
   InvalidateRefs();
   if (!HoldsMonitor(self, *object)) return WaitResult::kNotOwner;

@@ -25,10 +25,6 @@ void EnterMonitor(Thread& self, Handle object);
 bool ExitMonitor(Thread& self, Ref object);
 bool HoldsMonitor(Thread& self, Ref object);
 
-// For JNI's MonitorEnter, which no frame answers for. ReleaseUnscopedMonitors exits what an ending thread still holds.
-void EnterUnscopedMonitor(Thread& self, Handle object);
-void ReleaseUnscopedMonitors(Thread& self);
-
 enum class WaitResult : uint8_t { kReturned, kInterrupted, kNotOwner };
 
 // Object.wait, until `deadline` on the scheduler's clock. A safepoint. With kInterrupted it clears the interrupt.

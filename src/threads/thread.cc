@@ -75,7 +75,6 @@ Thread& Thread::AttachWithReserve(JavaThread& identity, bool full_reserve) {
 
 void Thread::Detach() {
   HEDDLE_CHECK(current_thread_of_os == this && is_running());
-  ReleaseUnscopedMonitors(*this);
   const std::vector<ThreadListener*>& listeners = Listeners();
   std::for_each(listeners.rbegin(), listeners.rend(), [&](ThreadListener* listener) { listener->OnDetach(*this); });
   has_roots_ = false;
