@@ -22,12 +22,15 @@ struct BarrierDescription {
 
 inline constinit BarrierDescription barriers;
 
+inline void DirtyIfClean(uint8_t* card) {
+  if (__atomic_load_n(card, __ATOMIC_RELAXED) == kCleanCard) __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED);
+}
+
 // It needs no fence: cards are read only while the world is stopped.
 inline void AfterReferenceStore(const ThreadContext& self, const void* slot, Ref value) {
   const auto address = reinterpret_cast<uintptr_t>(slot);
   if (((address ^ value.address()) >> barriers.region_shift) == 0 || !value) return;
-  uint8_t* card = self.card_table + (address >> kCardShift);
-  if (__atomic_load_n(card, __ATOMIC_RELAXED) == kCleanCard) __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED);
+  DirtyIfClean(self.card_table + (address >> kCardShift));
 }
 
 }  // namespace heddle::heap

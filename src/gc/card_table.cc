@@ -1,0 +1,50 @@
+#include "src/gc/card_table.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace heddle::gc {
+namespace {
+
+constexpr size_t kCardsPerStride = 64;
+
+bool AllClean(const uint8_t* cards) {
+  static_assert(heap::kCleanCard == 0);
+  const auto* words = reinterpret_cast<const uint64_t*>(cards);
+  uint64_t any = 0;
+  for (size_t i = 0; i < kCardsPerStride / sizeof(uint64_t); ++i) any |= __atomic_load_n(words + i, __ATOMIC_RELAXED);
+  return any == 0;
+}
+
+}  // namespace
+
+CardTable::CardTable(size_t heap_bytes)
+    : cards_(heap_bytes / kCardBytes),
+      covering_(heap_bytes / kCardBytes),
+      biased_(
+          reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(cards_.data()) - (kHeapStart >> heap::kCardShift))) {}
+
+void CardTable::Paint(uintptr_t start, size_t bytes, uint8_t value) {
+  std::memset(CardOf(start), value, bytes / kCardBytes);
+}
+
+void CardTable::TakeDirtyRuns(uintptr_t start, uintptr_t end, FunctionRef<void(uintptr_t, uintptr_t)> visit) {
+  constexpr size_t kStrideBytes = kCardsPerStride * kCardBytes;
+  for (uintptr_t at = start; at < end;) {
+    if (at % kStrideBytes == 0 && AllClean(CardOf(at))) {
+      at += kStrideBytes;
+      continue;
+    }
+    const uintptr_t low = at;
+    for (; at < end && ValueAt(at) == heap::kDirtyCard; at += kCardBytes) {
+      __atomic_store_n(CardOf(at), heap::kCleanCard, __ATOMIC_RELAXED);
+    }
+    if (at == low) {
+      at += kCardBytes;
+    } else {
+      visit(low, std::min(at, end));
+    }
+  }
+}
+
+}  // namespace heddle::gc

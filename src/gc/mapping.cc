@@ -1,0 +1,27 @@
+#include "src/gc/mapping.h"
+
+#include <sys/mman.h>
+
+#include "src/base/os.h"
+
+namespace heddle::gc {
+namespace {
+
+void* Map(uintptr_t address, size_t bytes) {
+  if (address != 0) return os::MapAt(address, bytes) ? reinterpret_cast<void*>(address) : nullptr;
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return data == MAP_FAILED ? nullptr : data;
+}
+
+}  // namespace
+
+Mapping::Mapping(uintptr_t address, size_t bytes, Pages pages) : data_(Map(address, bytes)), bytes_(bytes) {
+  // Only advice: a kernel without transparent huge pages refuses it, and small pages serve.
+  if (data_ != nullptr && pages == Pages::kHuge) madvise(data_, bytes_, MADV_HUGEPAGE);
+}
+
+Mapping::~Mapping() {
+  if (data_ != nullptr) munmap(data_, bytes_);
+}
+
+}  // namespace heddle::gc

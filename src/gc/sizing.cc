@@ -1,0 +1,106 @@
+#include "src/gc/sizing.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/base/bits.h"
+
+namespace heddle::gc {
+namespace {
+
+// Small enough to stay in the last-level cache, which is where a program with few survivors runs fastest.
+constexpr size_t kSmallestEden = 16 * kMiB;
+constexpr double kLargestEdenFraction = 0.6;
+// The part of the time that young pauses may take at kGoalEden. A larger eden must save more to be worth its memory.
+constexpr double kPauseShareGoal = 0.02;
+constexpr size_t kGoalEden = 64 * kMiB;
+constexpr uint32_t kFirstTenuringAge = 4;
+// If more of the survivors than this survive again, copying them back and forth is wasted.
+constexpr double kLongLivedFraction = 0.7;
+// The old generation is not collected before it has this size, or this multiple of what was live the last time.
+constexpr size_t kSmallestOccupancyLimit = 256 * kMiB;
+constexpr size_t kOccupancyPerLiveByte = 3;
+// The heap counts as full when only this part is free. So OutOfMemoryError comes before the collector thrashes, and
+// there is memory left to handle it with.
+constexpr size_t kReserveDivisor = 64;
+
+double Ratio(size_t part, size_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+size_t Scaled(size_t bytes, double factor) { return static_cast<size_t>(static_cast<double>(bytes) * factor); }
+
+size_t ClampEden(size_t bytes, const HeapLimits& limits) {
+  return std::min(std::max(bytes, kSmallestEden), Scaled(limits.max_bytes, kLargestEdenFraction));
+}
+
+size_t OccupancyLimit(size_t live_bytes, const HeapLimits& limits) {
+  return std::max({limits.initial_bytes, kSmallestOccupancyLimit, live_bytes * kOccupancyPerLiveByte});
+}
+
+}  // namespace
+
+Sizing::Sizing(const HeapLimits& limits)
+    : limits_(limits),
+      eden_bytes_(limits.young_bytes != 0 ? limits.young_bytes : ClampEden(0, limits)),
+      occupancy_limit_(OccupancyLimit(0, limits)),
+      free_after_full_(limits.max_bytes),
+      tenuring_age_(std::min(kFirstTenuringAge, limits.max_tenuring_age)) {}
+
+void Sizing::AfterYoung(const EvacuationResult& result, double pause_share) {
+  // Quick to rise and slow to fall: too little room for the copies costs a full collection.
+  const double survival = Ratio(result.copied_bytes, result.collected_bytes);
+  survival_ = std::max(survival, (survival + survival_) / 2);
+  AdaptTenuring(result);
+  survivor_bytes_ = result.survivor_bytes;
+  if (limits_.young_bytes == 0) {
+    AdaptEden(pause_share);
+  } else {
+    eden_bytes_ = limits_.young_bytes - std::min(survivor_bytes_, limits_.young_bytes);
+  }
+}
+
+void Sizing::AdaptEden(double pause_share) {
+  const double goal = kPauseShareGoal * std::sqrt(std::max(1.0, Ratio(eden_bytes_, kGoalEden)));
+  pause_share_ = (pause_share + pause_share_) / 2;
+  // Both must be too high, so that one slow pause changes nothing.
+  const double excess = std::min(pause_share, pause_share_) / goal;
+  double factor = 1;
+  if (excess > 1) factor = std::clamp(excess, 1.25, 4.0);
+  if (pause_share_ < goal / 4) factor = 0.8;
+  eden_bytes_ = ClampEden(Scaled(eden_bytes_, factor), limits_);
+  pause_share_ /= factor;
+}
+
+void Sizing::AdaptTenuring(const EvacuationResult& result) {
+  if (survivor_bytes_ == 0) return;
+  const bool long_lived = Ratio(result.survived_again_bytes, survivor_bytes_) > kLongLivedFraction;
+  tenuring_age_ = std::min(long_lived ? std::max(tenuring_age_ / 2, 1U) : tenuring_age_ + 1, limits_.max_tenuring_age);
+}
+
+void Sizing::AfterFull(size_t free_bytes) {
+  occupancy_limit_ = OccupancyLimit(limits_.max_bytes - free_bytes, limits_);
+  free_after_full_ = free_bytes;
+  survivor_bytes_ = 0;
+}
+
+size_t Sizing::EdenBudget(size_t free_bytes) const {
+  const size_t reserve = AlignUp(limits_.max_bytes / kReserveDivisor, region_bytes());
+  if (free_bytes <= reserve) return 0;
+  const size_t usable = free_bytes - std::min(free_bytes, reserve + survivor_bytes_);
+  const double room_for_copies = std::min(1.0, (2 * survival_) + 0.1);
+  const size_t budget = std::min(eden_bytes_, Scaled(usable, 1 / (1 + room_for_copies)));
+  return std::max(AlignDown(budget, region_bytes()), region_bytes());
+}
+
+EvacuationLimits Sizing::evacuation_limits() const {
+  const size_t young_bytes = limits_.young_bytes != 0 ? limits_.young_bytes : eden_bytes_;
+  return {.tenuring_age = tenuring_age_, .survivor_bytes = AlignUp(young_bytes / 4, region_bytes())};
+}
+
+bool Sizing::IsFullCollectionDue(size_t free_bytes) const {
+  return limits_.max_bytes - free_bytes > occupancy_limit_ + survivor_bytes_ ||
+         free_bytes < std::min(limits_.max_bytes / 10, free_after_full_ / 2);
+}
+
+}  // namespace heddle::gc

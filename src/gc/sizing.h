@@ -1,0 +1,48 @@
+// How large the generations are and when the old one is collected. It sees only numbers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "src/gc/evacuation.h"
+
+namespace heddle::gc {
+
+struct HeapLimits {
+  size_t initial_bytes;
+  size_t max_bytes;
+  size_t young_bytes;  // 0 adapts it.
+  uint32_t max_tenuring_age;
+  int region_shift;
+};
+
+class Sizing {
+ public:
+  explicit Sizing(const HeapLimits& limits);
+
+  // `pause_share` is the pause's part of the time since the collection before ended.
+  void AfterYoung(const EvacuationResult& result, double pause_share);
+  void AfterFull(size_t free_bytes);
+
+  // How much may be allocated before the next collection. 0 if the heap counts as full.
+  size_t EdenBudget(size_t free_bytes) const;
+  EvacuationLimits evacuation_limits() const;
+  // `free_bytes` is what the last collection left.
+  bool IsFullCollectionDue(size_t free_bytes) const;
+
+ private:
+  size_t region_bytes() const { return size_t{1} << limits_.region_shift; }
+  void AdaptEden(double pause_share);
+  void AdaptTenuring(const EvacuationResult& result);
+
+  const HeapLimits limits_;
+  size_t eden_bytes_;
+  size_t survivor_bytes_ = 0;
+  size_t occupancy_limit_;
+  size_t free_after_full_;
+  uint32_t tenuring_age_;
+  double survival_ = 0.5;   // The part of the young generation that is expected to survive.
+  double pause_share_ = 0;  // A moving average.
+};
+
+}  // namespace heddle::gc

@@ -1,0 +1,137 @@
+#include "src/gc/space.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace heddle::gc {
+
+Space::Space(size_t bytes, int region_shift)
+    : region_shift_(region_shift),
+      region_count_(bytes >> region_shift),
+      memory_(kHeapStart, bytes, Mapping::Pages::kHuge),
+      regions_(region_count_),
+      cards_(bytes),
+      marks_(bytes),
+      free_count_(region_count_) {}
+
+bool Space::is_mapped() const {
+  return memory_.data() != nullptr && regions_.data() != nullptr && cards_.is_mapped() && marks_.is_mapped();
+}
+
+size_t Space::UsedBytes() {
+  MutexLock lock(mutex_);
+  size_t used = 0;
+  for (const Region& region : regions()) {
+    if (region.holds_objects()) used += region.top - StartOf(region);
+  }
+  return used;
+}
+
+void Space::AssignLocked(Region& region, RegionKind kind, uintptr_t top) {
+  if (region.kind == RegionKind::kFree) free_count_.fetch_sub(1, std::memory_order_relaxed);
+  if (IndexOf(region) >= regions().size()) extent_.store(IndexOf(region) + 1, std::memory_order_relaxed);
+  region.kind = kind;
+  region.top = top;
+  cards_.Paint(StartOf(region), region_bytes(), region.is_young() ? heap::kYoungCard : heap::kCleanCard);
+}
+
+void Space::Assign(Region& region, RegionKind kind, uintptr_t top) {
+  MutexLock lock(mutex_);
+  AssignLocked(region, kind, top);
+}
+
+Region* Space::TakeFreeRun(size_t count, RegionKind kind) {
+  while (lowest_free_ < region_count_ && regions_[lowest_free_].kind != RegionKind::kFree) ++lowest_free_;
+  size_t length = 0;
+  for (size_t index = lowest_free_; index < region_count_; ++index) {
+    length = regions_[index].kind == RegionKind::kFree ? length + 1 : 0;
+    if (length < count) continue;
+    const std::span<Region> run(&regions_[index + 1 - count], count);
+    for (Region& region : run) {
+      region.salt = ++last_salt_;
+      AssignLocked(region, kind, kind == RegionKind::kEden ? EndOf(region) : StartOf(region));
+    }
+    return run.data();
+  }
+  return nullptr;
+}
+
+Region* Space::Acquire(RegionKind kind) {
+  MutexLock lock(mutex_);
+  return TakeFreeRun(1, kind);
+}
+
+Region* Space::AcquireForPromotion() {
+  MutexLock lock(mutex_);
+  if (promotion_offers_.empty()) return TakeFreeRun(1, RegionKind::kOld);
+  Region* region = promotion_offers_.back();
+  promotion_offers_.pop_back();
+  return region;
+}
+
+uintptr_t Space::ReserveHumongous(size_t bytes) {
+  MutexLock lock(mutex_);
+  const Region* first = TakeFreeRun(RegionsFor(bytes), RegionKind::kReserved);
+  return first == nullptr ? 0 : StartOf(*first);
+}
+
+void Space::PublishHumongous(uintptr_t object, size_t bytes) { AssignHumongous(object, bytes, RegionKind::kEden); }
+
+void Space::AssignHumongous(uintptr_t object, size_t body_bytes, RegionKind kind) {
+  MutexLock lock(mutex_);
+  for (Region& region : std::span(&RegionAt(object), RegionsFor(body_bytes))) {
+    region.humongous = object;
+    AssignLocked(region, kind, std::min(EndOf(region), object + body_bytes + kHashBytes));
+  }
+}
+
+void Space::Zero(uintptr_t start, size_t bytes) const {
+  const uintptr_t end = start + bytes;
+  while (start < end) {
+    const bool is_dirty = RegionAt(start).is_dirty;
+    uintptr_t stop = start;
+    while (stop < end && RegionAt(stop).is_dirty == is_dirty) stop = std::min(end, EndOf(RegionAt(stop)));
+    if (is_dirty) std::memset(FieldAt<void>(start, 0), 0, stop - start);
+    start = stop;
+  }
+}
+
+void Space::Release(Region& region) {
+  MutexLock lock(mutex_);
+  if (region.kind == RegionKind::kFree) return;
+  region.kind = RegionKind::kFree;
+  region.humongous = 0;
+  region.age = 0;
+  region.is_dirty = true;
+  free_count_.fetch_add(1, std::memory_order_relaxed);
+  lowest_free_ = std::min(lowest_free_, IndexOf(region));
+}
+
+void Space::OfferForPromotion(Region& region) {
+  const uintptr_t edge = AlignUp(region.top, kCardBytes);
+  Fill(region.top, edge);
+  region.top = edge;
+  MutexLock lock(mutex_);
+  if (edge < EndOf(region)) promotion_offers_.push_back(&region);
+}
+
+void Space::WithdrawPromotionOffers() {
+  MutexLock lock(mutex_);
+  promotion_offers_.clear();
+}
+
+void Space::Fill(uintptr_t start, uintptr_t end) {
+  if (start == end) return;
+  Header::Filler(end - start).StoreIn(start);
+  cards_.RecordObject(start, end - start);
+}
+
+int32_t Space::HashOfAddress(uintptr_t object) const {
+  // Each multiplication carries low bits upwards and each shift brings high bits down, so all reach the top 31.
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  uint64_t mixed = (uint64_t{RegionAt(object).salt} << 32) | RefTo(object);
+  for (int round = 0; round < 3; ++round) mixed = (mixed ^ (mixed >> 29)) * kGoldenRatio;
+  return std::max(static_cast<int32_t>(mixed >> 33), 1);
+}
+
+}  // namespace heddle::gc
