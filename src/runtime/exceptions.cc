@@ -224,8 +224,10 @@ void ThrowIllegalMonitorState(Thread& self) { ThrowPlain(self, monitor_state, "c
 
 bool InitializeExceptions(Thread& self) {
   HandleScope scope(self);
-  // The other classes are loaded on first use. That runs no Java code, but it does allocate.
-  if (!EnsureInitialized(self, stack_overflow.klass.Get(self))) return false;
+  for (PlainException* type :
+       {&stack_overflow, &null_pointer, &arithmetic, &array_index, &array_store, &class_cast, &monitor_state}) {
+    if (!EnsureInitialized(self, type->klass.Get(self))) return false;
+  }
   null_pointer_state.Get(self);
   for (Handle& spare : spare_errors) {
     const Handle error = NewPlainThrowable(self, out_of_memory, kHeapSpace);

@@ -43,8 +43,8 @@ void ThrowArrayStore(Thread& self, const Klass& value_class);
 void ThrowClassCast(Thread& self, const Klass& from, const Klass& to);
 void ThrowIllegalMonitorState(Thread& self);
 
-// Sets aside what StackOverflowError and OutOfMemoryError need. Called once, after System.initPhase1. Until then it is
-// fatal to throw.
+// Initialises the classes above and sets aside what OutOfMemoryError needs. Called once, after System.initPhase1.
+// Until then it is fatal to throw.
 bool InitializeExceptions(Thread& self);
 
 // Prints and clears the pending exception without running Java code, so it also works during boot.
