@@ -4,11 +4,24 @@
 #include <cstdint>
 #include <string_view>
 
-// X(type, name, default, help). Types: bool, int64_t, uint64_t (a size in bytes), std::string_view.
+// X(type, name, default, help). Types: bool, int64_t, uint64_t (a size in bytes), double, std::string_view.
+// Numbers may not be negative; src/vm/flag_parser.cc has the narrower ranges.
 #define HEDDLE_FLAGS(X)                                                                                   \
   X(uint64_t, InitialHeapSize, 0, "The heap's size at the start (-Xms); 0 picks one")                     \
   X(uint64_t, MaxHeapSize, 0, "The heap's limit (-Xmx); 0 picks one")                                     \
   X(uint64_t, MaxNewSize, 0, "The young generation's size (-Xmn); 0 adapts it")                           \
+  X(uint64_t, MaxRAM, 0, "The memory that default heap sizes follow from; 0 asks the system")             \
+  X(double, MaxRAMPercentage, 25, "The default heap limit, as a share of memory")                         \
+  X(double, MinRAMPercentage, 50, "The default heap limit where memory is under 250 MiB")                 \
+  X(double, InitialRAMPercentage, 1.5625, "The default initial heap, as a share of memory")               \
+  X(uint64_t, MaxDirectMemorySize, 0, "The limit of direct byte buffers; by default the heap's")          \
+  X(int64_t, AutoBoxCacheMax, 128, "The largest Integer that boxing takes from a cache")                  \
+  X(bool, UseContainerSupport, true, "Respect the memory and processor limits of the control group")      \
+  X(int64_t, ActiveProcessorCount, -1, "The number of cores to assume; -1 asks the system")               \
+  X(bool, UseSerialGC, false, "Collect on one thread")                                                    \
+  X(bool, UseParallelGC, false, "Collect in pauses, on ParallelGCThreads threads, as by default")         \
+  X(bool, IgnoreUnrecognizedVMOptions, false, "Skip unknown options")                                     \
+  X(bool, PrintFlagsFinal, false, "Print this table at the start")                                        \
   X(int64_t, MaxTenuringThreshold, 15, "Young collections that an object survives before it is promoted") \
   X(int64_t, ParallelGCThreads, 0, "Threads that share a collection; 0 uses one for each core")           \
   X(bool, DisableExplicitGC, false, "Ignore System.gc()")                                                 \

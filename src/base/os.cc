@@ -4,7 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
+
+#include "src/base/container.h"
+#include "src/base/flags.h"
 
 namespace heddle::os {
 namespace {
@@ -15,18 +19,29 @@ int64_t ReadClock(clockid_t clock) {
   return (now.tv_sec * 1'000'000'000) + now.tv_nsec;
 }
 
+int AllowedProcessors() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+ContainerLimits Limits() {
+  if (!flags::UseContainerSupport) return {};
+  static const ContainerLimits limits = ReadContainerLimits("");
+  return limits;
+}
+
 }  // namespace
 
 int64_t MonotonicNanos() { return ReadClock(CLOCK_MONOTONIC); }
 int64_t WallClockNanos() { return ReadClock(CLOCK_REALTIME); }
 
 int ProcessorCount() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  if (flags::ActiveProcessorCount > 0) return static_cast<int>(flags::ActiveProcessorCount);
+  return std::min(AllowedProcessors(), Limits().processors);
 }
 
-size_t PhysicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize; }
+size_t PhysicalMemory() { return std::min(static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize, Limits().memory); }
 
 bool MapAt(uintptr_t address, size_t bytes) {
   void* wanted = reinterpret_cast<void*>(address);
