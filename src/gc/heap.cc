@@ -43,6 +43,7 @@ constinit RefSlot pending_references;
 // is that pending_references is not null.
 constinit VmLock collection_lock;
 constinit std::atomic<uint64_t> collection_count = 0;
+constinit std::atomic<int64_t> collection_nanos = 0;
 constinit std::atomic<int64_t> bytes_until_stress = 0;
 
 size_t BufferBytes(const Thread& thread) { return reinterpret_cast<size_t>(thread.gc_data); }
@@ -90,8 +91,10 @@ class VmRoots final : public gc::RootSet {
 void StopAndCollect(Thread& self, FunctionRef<void(gc::RootSet&)> collect) {
   {
     const StopTheWorld stop(self);
+    const int64_t start = os::MonotonicNanos();
     VmRoots roots(stop);
     collect(roots);
+    collection_nanos += os::MonotonicNanos() - start;
     ++collection_count;
   }
   if (HasPendingReferences()) collection_lock.NotifyAll(self);
@@ -233,5 +236,7 @@ void Unpin(Ref object) { plan->space().RegionAt(object.address()).pins.fetch_sub
 size_t UsedBytes() { return plan->UsedBytes(); }
 size_t CommittedBytes() { return plan->CommittedBytes(); }
 size_t MaxBytes() { return plan->space().max_bytes(); }
+uint64_t CollectionCount() { return collection_count; }
+int64_t CollectionNanos() { return collection_nanos; }
 
 }  // namespace heddle::heap

@@ -60,4 +60,8 @@ size_t UsedBytes();
 size_t CommittedBytes();
 size_t MaxBytes();
 
+// The collections so far, and how long they took.
+uint64_t CollectionCount();
+int64_t CollectionNanos();
+
 }  // namespace heddle::heap

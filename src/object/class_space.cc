@@ -29,6 +29,8 @@ Klass* NewKlass(size_t vtable_size) {
   return klass;
 }
 
+size_t ClassSpaceUsedBytes() { return std::min(used_bytes.load(std::memory_order_relaxed), kClassSpaceBytes); }
+
 void SetSupertypes(Klass& klass, const Klass* parent, bool is_secondary, std::span<const uint32_t> secondary_ids,
                    Arena& arena) {
   std::vector<uint32_t> ids;
