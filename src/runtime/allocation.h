@@ -12,6 +12,12 @@
 namespace heddle {
 
 Ref NewInstance(Thread& self, Klass& klass);
+// Its two steps, for a caller that fills the object in between. The second passes null on.
+Ref NewUnregisteredInstance(Thread& self, const Klass& klass);
+Ref RegisterIfFinalizable(Thread& self, Ref object);
+
+// Throws NegativeArraySizeException, and otherwise reaches no safepoint.
+bool CheckArrayLength(Thread& self, int32_t length);
 // Throws NegativeArraySizeException too.
 Ref NewArray(Thread& self, Klass& array_class, int32_t length);
 // For kReference, an Object[].
