@@ -18,8 +18,7 @@ using Fact = DataFlow::Fact;
 
 // An operand's fact is the bci of its source. A local's is this until something is stored in it.
 constexpr Fact kUnwritten = 0;
-constexpr size_t kTrackedLocals = 64;  // HotSpot takes all later ones as written.
-constexpr int kLongestChain = 5;       // Of fields and array elements.
+constexpr int kLongestChain = 5;  // Of fields and array elements.
 constexpr int kDeepestIndex = 32;
 
 constexpr const char* kArrayNames[] = {"int", "long", "float", "double", "object", "byte/boolean", "char", "short"};
@@ -101,7 +100,7 @@ class Explainer {
       : method_(method),
         constants_(method.holder->constants()),
         flow_(constants_, method.code(), {.pushed = SourceOf, .store = MarkWritten},
-              std::vector<Fact>(kTrackedLocals, kUnwritten)) {}
+              std::vector<Fact>(method.argument_slots, kUnwritten)) {}
 
   // Empty if the operand's source is unknown.
   std::string Cause(const Instruction& failed) const {
@@ -129,7 +128,7 @@ class Explainer {
     switch (source.opcode) {
       case kIload:
       case kAload:
-        return LocalName(source, state.locals[source.index] == kUnwritten);
+        return LocalName(source, state.locals[source.index] == kUnwritten || !IsStoredAbove(source));
       case kAconstNull:
         return "null";
       case kSipush:
@@ -144,11 +143,19 @@ class Explainer {
       case kAaload: {
         const std::string array = Expression({source.bci, 1}, links_left - 1, indices_left);
         const std::string index = Expression({source.bci, 0}, links_left, indices_left - 1);
-        return Format("{}[{}]", array.empty() ? "..." : array, index.empty() ? "..." : index);
+        return Format("{}[{}]", array.empty() ? "<array>" : array, index.empty() ? "..." : index);
       }
       default:
         return {};
     }
+  }
+
+  // HotSpot stops its analysis before it has followed a loop back, so a store further down does not count.
+  bool IsStoredAbove(const Instruction& load) const {
+    for (Instruction above = Decode(0); above.bci < load.bci; above = Decode(above.next())) {
+      if (above.is_store() && above.index == load.index) return true;
+    }
+    return false;
   }
 
   std::string LocalName(const Instruction& load, bool is_unwritten) const {

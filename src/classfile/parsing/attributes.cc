@@ -71,24 +71,20 @@ const char* NameOf(Owner owner) {
 std::string_view AttributeList::name() const { return kRules[static_cast<int>(kind_)].name; }
 
 bool AttributeList::Next() {
-  for (reader_.Seek(following_); left_ > 0 && reader_.ok();) {
-    --left_;
+  do {
+    reader_.Seek(start_);
+    reader_.Take(length_);
+    if (left_-- == 0 || !reader_.ok()) return false;
     name_index_ = reader_.U2();
-    const uint32_t length = reader_.U4();
+    length_ = reader_.U4();
+    start_ = reader_.rest();
     if (reader_.TagAt(name_index_) != Tag::kUtf8) {
       reader_.Require(owner_ != kOfClass, "Attribute name has bad constant pool index {}", name_index_);
       reader_.Require(owner_ != kOfField, "Invalid field attribute index {}", name_index_);
       reader_.Require(false, "Invalid {} attribute name index {}", NameOf(owner_), name_index_);
     }
-    const Bytes start = reader_.rest();
-    body_ = reader_.Take(length);
-    following_ = reader_.rest();
-    if (Recognize()) {
-      reader_.Seek(start);
-      return true;
-    }
-  }
-  return false;
+  } while (!Recognize());
+  return true;
 }
 
 bool AttributeList::Recognize() {
@@ -111,25 +107,25 @@ bool AttributeList::Recognize() {
 void AttributeList::ReadCommon(MemberInfo& info) {
   switch (kind_) {
     case Attribute::kSignature:
-      reader_.Require(body_.size() == 2, "Invalid Signature attribute length {}", body_.size());
+      reader_.Require(length_ == 2, "Invalid Signature attribute length {}", length_);
       info.signature_index = reader_.Index(Tag::kUtf8, "Invalid Signature attribute at constant pool index {}");
       break;
     case Attribute::kSynthetic:
       info.access_flags |= kAccSynthetic;
       [[fallthrough]];
     case Attribute::kDeprecated:
-      reader_.Require(body_.empty(), "Invalid {} {} attribute length {}", name(), NameOf(owner_), body_.size());
+      reader_.Require(length_ == 0, "Invalid {} {} attribute length {}", name(), NameOf(owner_), length_);
       break;
     case Attribute::kAnnotations:
-      info.annotations = body_;
+      info.annotations = body();
       if (reader_.options().privileged) {
-        const VmAnnotations found = FindVmAnnotations(reader_.constants(), body_);
+        const VmAnnotations found = FindVmAnnotations(reader_.constants(), body());
         info.vm_annotations = found.bits;
         contended_group_ = found.contended_group;
       }
       break;
     case Attribute::kTypeAnnotations:
-      info.type_annotations = body_;
+      info.type_annotations = body();
       break;
     default:
       break;

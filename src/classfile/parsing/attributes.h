@@ -1,6 +1,7 @@
 // Reading a list of attributes (JVMS 4.7).
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -46,15 +47,17 @@ enum class Attribute : uint8_t {
 class AttributeList {
  public:
   AttributeList(ClassReader& reader, Owner owner)
-      : reader_(reader), owner_(owner), left_(reader.U2()), following_(reader.rest()) {}
+      : reader_(reader), owner_(owner), left_(reader.U2()), start_(reader.rest()) {}
 
   bool Next();
 
   Attribute kind() const { return kind_; }
   std::string_view name() const;
   uint16_t name_index() const { return name_index_; }
-  Bytes body() const { return body_; }
-  bool is_fully_read() const { return reader_.rest().size() == following_.size(); }
+  // As the file states it. That it overruns the file is noticed only by Next, so that a more exact complaint can win.
+  size_t length() const { return length_; }
+  Bytes body() const { return start_.first(std::min(length_, start_.size())); }
+  bool is_fully_read() const { return start_.size() - reader_.rest().size() == length_; }
   bool HasSeen(Attribute kind) const { return (seen_ >> static_cast<int>(kind) & 1) != 0; }
 
   // Takes the attribute if it is one that classes and all their members may have.
@@ -68,8 +71,8 @@ class AttributeList {
   ClassReader& reader_;
   Owner owner_;
   int left_;
-  Bytes following_;
-  Bytes body_;
+  Bytes start_;  // The rest of the file, from the body on.
+  size_t length_ = 0;
   Attribute kind_ = Attribute::kCode;
   uint16_t name_index_ = 0;
   uint16_t contended_group_ = 0;

@@ -33,7 +33,7 @@ void ReadInnerClasses(ClassReader& reader, const AttributeList& list) {
 }
 
 void ReadEnclosingMethod(ClassReader& reader, const AttributeList& list) {
-  reader.Require(list.body().size() == 4, "Wrong EnclosingMethod attribute length {}", list.body().size());
+  reader.Require(list.length() == 4, "Wrong EnclosingMethod attribute length {}", list.length());
   reader.file().enclosing_class_index =
       reader.Index(Tag::kClass, "Invalid or out-of-bounds class index in EnclosingMethod attribute");
   reader.file().enclosing_method_index =

@@ -159,8 +159,8 @@ void CheckMember(ClassReader& reader, int index) {
   const auto [name, descriptor] = constants.Member(index);
   const bool is_field = tag == Tag::kFieldref || tag == Tag::kDynamic;
   if (is_field == descriptor.starts_with('(')) RejectSignature(reader, is_field ? "Field" : "Method", name, descriptor);
-  reader.Require(tag != Tag::kMethodref || name != "<clinit>", "Bad method name at constant pool index {}",
-                 constants.First(constants.Second(index)));
+  reader.Require(tag != Tag::kMethodref || !name.starts_with('<') || name == "<init>",
+                 "Bad method name at constant pool index {}", constants.First(constants.Second(index)));
 }
 
 void CheckHandleName(ClassReader& reader, int index) {

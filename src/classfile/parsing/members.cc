@@ -67,7 +67,7 @@ void ReadField(ClassReader& reader, FieldInfo& field) {
   AttributeList list(reader, kOfField);
   while (list.Next()) {
     if (list.kind() == Attribute::kConstantValue && (field.access_flags & kAccStatic) != 0) {
-      ReadConstantValue(reader, list.body().size(), field);
+      ReadConstantValue(reader, list.length(), field);
     }
     list.ReadCommon(field);
   }
@@ -89,8 +89,7 @@ void ReadHandlers(ClassReader& reader, Code& code) {
 
 void CheckLineNumbers(ClassReader& reader, const AttributeList& list, const Code& code) {
   const size_t rows = reader.U2();
-  reader.Require(list.body().size() == 2 + (rows * Code::kLineNumberRowBytes),
-                 "LineNumberTable attribute has wrong length");
+  reader.Require(list.length() == 2 + (rows * Code::kLineNumberRowBytes), "LineNumberTable attribute has wrong length");
   for (size_t i = 0; i < rows && reader.ok(); ++i) {
     reader.Require(reader.U2() < code.bytecode.size(), "Invalid pc in LineNumberTable");
     reader.U2();
@@ -100,7 +99,7 @@ void CheckLineNumbers(ClassReader& reader, const AttributeList& list, const Code
 void CheckLocalVariables(ClassReader& reader, const AttributeList& list, const Code& code) {
   const std::string_view table = list.name();
   const size_t rows = reader.U2();
-  reader.Require(list.body().size() == 2 + (rows * Code::kLocalVariableRowBytes), "{} has wrong length", table);
+  reader.Require(list.length() == 2 + (rows * Code::kLocalVariableRowBytes), "{} has wrong length", table);
   for (size_t i = 0; i < rows && reader.ok(); ++i) {
     const size_t start = reader.U2();
     const size_t length = reader.U2();
@@ -160,7 +159,6 @@ void ReadMethod(ClassReader& reader, MethodInfo& method) {
   const int argument_slots = CheckedArgumentSlots(reader, method);
   const bool needs_code = (method.access_flags & (kAccNative | kAccAbstract)) == 0;
   for (AttributeList list(reader, kOfMethod); list.Next();) {
-    const Bytes body = list.body();
     switch (list.kind()) {
       case Attribute::kCode:
         reader.Require(needs_code, "Code attribute in native or abstract methods");
@@ -172,15 +170,15 @@ void ReadMethod(ClassReader& reader, MethodInfo& method) {
         reader.Require(list.is_fully_read(), "Exceptions attribute has wrong length");
         break;
       case Attribute::kMethodParameters:
-        reader.Require(body.size() == 1 + (reader.U1() * kParameterBytes),
-                       "Invalid MethodParameters method attribute length {}", body.size());
-        method.parameters = body;
+        reader.Require(list.length() == 1 + (reader.U1() * kParameterBytes),
+                       "Invalid MethodParameters method attribute length {}", list.length());
+        method.parameters = list.body();
         break;
       case Attribute::kParameterAnnotations:
-        method.parameter_annotations = body;
+        method.parameter_annotations = list.body();
         break;
       case Attribute::kAnnotationDefault:
-        method.annotation_default = body;
+        method.annotation_default = list.body();
         break;
       default:
         list.ReadCommon(method);
