@@ -1,0 +1,5 @@
+filegroup(
+    name = "examples",
+    srcs = glob(["*.java"]),
+    visibility = ["//test:__subpackages__"],
+)
