@@ -4,3 +4,5 @@ cc_library(
     linkstatic = True,
     visibility = ["//visibility:public"],
 )
+
+exports_files(["make_home.sh"])

@@ -42,4 +42,7 @@ bundle_libraries() {
 
 bundle_libraries "$libjvm"
 update "$libjvm" "$home/lib/server/libjvm.so"
-for program in "$@"; do update "$program" "$home/bin/${program##*/}"; done
+for program in "$@"; do
+  bundle_libraries "$program"
+  update "$program" "$home/bin/${program##*/}"
+done

@@ -15,14 +15,14 @@ config_setting(
 cc_binary(
     name = "libjvm.so",
     additional_linker_inputs = ["exports.map"],
-    linkopts = STATIC_CXX_RUNTIME + [
+    linkopts = [
         "-Wl,-soname,libjvm.so",
         "-Wl,--version-script,$(location exports.map)",
         "-Wl,--disable-new-dtags,-rpath,$$ORIGIN/../heddle",
     ] + select({
-        # The launcher holds the sanitizer's runtime.
+        # The launcher holds the sanitizer's runtime, which must see the calls into the C++ runtime.
         ":tsan": [],
-        "//conditions:default": ["-Wl,-z,defs"],
+        "//conditions:default": STATIC_CXX_RUNTIME + ["-Wl,-z,defs"],
     }),
     linkshared = True,
     visibility = ["//visibility:public"],
