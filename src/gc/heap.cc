@@ -219,16 +219,7 @@ void AwaitPendingReferences(Thread& self) {
   while (!HasPendingReferences()) collection_lock.Wait(self);
 }
 
-int32_t IdentityHash(Ref object) {
-  const auto state = static_cast<HashState>(ClassWord::Hash::Decode(ClassWordOf(object)));
-  if (state == HashState::kAppended) return *object.At<int32_t>(gc::BodyBytes(object.address(), *KlassOf(object)));
-  if (state == HashState::kUnhashed) {
-    constexpr uint32_t kByAddress = ClassWord::Hash::Encode(static_cast<uint32_t>(HashState::kByAddress));
-    // Between collections this is the only write to a class word, and racing threads all write the same.
-    __atomic_store_n(object.At<uint32_t>(kClassWordOffset), ClassWordOf(object) | kByAddress, __ATOMIC_RELAXED);
-  }
-  return plan->space().HashOfAddress(object.address());
-}
+int32_t IdentityHash(Ref object) { return plan->space().IdentityHash(object.address()); }
 
 void Pin(Ref object) { plan->space().RegionAt(object.address()).pins.fetch_add(1, std::memory_order_relaxed); }
 void Unpin(Ref object) { plan->space().RegionAt(object.address()).pins.fetch_sub(1, std::memory_order_relaxed); }

@@ -126,6 +126,19 @@ void Space::Fill(uintptr_t start, uintptr_t end) {
   cards_.RecordObject(start, end - start);
 }
 
+int32_t Space::IdentityHash(uintptr_t object) const {
+  const Ref ref = Ref::FromAddress(object);
+  const uint32_t word = ClassWordOf(ref);
+  const auto state = static_cast<HashState>(ClassWord::Hash::Decode(word));
+  if (state == HashState::kAppended) return *FieldAt<int32_t>(object, BodyBytes(object, *KlassOf(ref)));
+  if (state == HashState::kUnhashed) {
+    // Between collections this is the only write to a class word, and racing threads all write the same.
+    const uint32_t hashed = ClassWord::Hash::Update(word, static_cast<uint32_t>(HashState::kByAddress));
+    __atomic_store_n(FieldAt<uint32_t>(object, kClassWordOffset), hashed, __ATOMIC_RELAXED);
+  }
+  return HashOfAddress(object);
+}
+
 int32_t Space::HashOfAddress(uintptr_t object) const {
   // Each multiplication carries low bits upwards and each shift brings high bits down, so all reach the top 31.
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;

@@ -94,8 +94,8 @@ class Space {
   // Makes dead space in an old region walkable.
   void Fill(uintptr_t start, uintptr_t end);
 
-  // The identity hash of an object that has not moved since it was first hashed.
-  int32_t HashOfAddress(uintptr_t object) const;
+  // Thread-safe. It follows from the object's address until that changes.
+  int32_t IdentityHash(uintptr_t object) const;
   // Finishes a copy whose body is in place: appends or carries over the hash, and returns the header for the copy.
   Header MoveHash(uintptr_t from, uintptr_t to, size_t body_bytes, Header header) const {
     if (header.hash_state() == HashState::kUnhashed) [[likely]]
@@ -106,6 +106,7 @@ class Space {
   }
 
  private:
+  int32_t HashOfAddress(uintptr_t object) const;
   Region* TakeFreeRun(size_t count, RegionKind kind) HEDDLE_REQUIRES(mutex_);
   void AssignLocked(Region& region, RegionKind kind, uintptr_t top) HEDDLE_REQUIRES(mutex_);
 
