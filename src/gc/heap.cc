@@ -17,7 +17,6 @@
 namespace heddle::heap {
 namespace {
 
-constexpr size_t kSmallestHeap = 2 * kMiB;
 constexpr size_t kSmallHeap = 128 * kMiB;
 constexpr int kSmallHeapRegionShift = 18;
 constexpr int kRegionShift = 20;
@@ -162,14 +161,7 @@ gc::PlanOptions OptionsFromFlags() {
 }  // namespace
 
 bool Initialize(std::string& error) {
-  if (flags::MaxHeapSize < kSmallestHeap) {
-    error = "Too small maximum heap";
-    return false;
-  }
-  if (flags::MaxHeapSize > kLargestHeap) {
-    error = Format("The maximum heap size is too large: Heddle's limit is {} GiB", kLargestHeap / kGiB);
-    return false;
-  }
+  HEDDLE_CHECK(flags::MaxHeapSize != 0 && flags::MaxHeapSize <= kLargestHeap);
   plan = new gc::GenerationalPlan(OptionsFromFlags());
   if (!plan->space().is_mapped()) {
     error = Format("Could not reserve enough space for {}KB object heap", flags::MaxHeapSize / kKiB);
