@@ -74,7 +74,7 @@ cc_library(
 cc_library(
     name = "mimalloc",
     hdrs = ["include/mimalloc.h"],
-    linkopts = ["-lmimalloc"],
+    linkopts = ["-Wl,--as-needed,-lmimalloc"],
 )
 
 cc_library(
