@@ -64,7 +64,8 @@ int Main(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return Fail(std::string(error.what()) + "\nRun heddle --help for the commands.");
+    fmt::println(stderr, "{}\nRun heddle --help for the commands.", error.what());
+    return kWrongCall;
   }
 
   for (const PlannedCommand& planned : kPlannedCommands) {
