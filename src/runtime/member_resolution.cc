@@ -60,8 +60,10 @@ Field* ResolveField(Thread& self, const MemberQuery& query) {
 }
 
 Method* ResolveMethod(Thread& self, const MemberQuery& query) {
-  Method* polymorphic = FindSignaturePolymorphic(*query.named, query.name);
-  Method* method = polymorphic != nullptr ? polymorphic : LookUpMethod(*query.named, query.name, query.descriptor);
+  Method* method = LookUpMethod(*query.named, query.name, query.descriptor);
+  // A subclass of VarHandle has static methods named like the access modes, and the search meets those first.
+  if (method == nullptr) method = FindSignaturePolymorphic(*query.named, query.name);
+  Method* polymorphic = method != nullptr && IsSignaturePolymorphic(*method) ? method : nullptr;
   if (method == nullptr) {
     Throw(self, "java/lang/NoSuchMethodError", "'{}'", SourceSignature(*query.named, query.name, query.descriptor));
     return nullptr;
