@@ -1,5 +1,6 @@
 #include "src/runtime/genesis.h"
 
+#include "src/frames/frame_walker.h"
 #include "src/object/well_known.h"
 #include "src/runtime/class_builder.h"
 #include "src/runtime/class_loading.h"
@@ -56,8 +57,10 @@ bool CreatePrimitiveTypes(Thread& self) {
 
 // Bytecode never reaches a signature-polymorphic method as it is declared. Only reflection and JNI do.
 Slot RefuseReflectiveCall(Thread& self, Slot* /*arguments*/) {
-  Throw(self, "java/lang/UnsupportedOperationException",
-        "a signature-polymorphic method cannot be invoked reflectively");
+  const Method& method = MethodWalker(self).method();
+  Throw(self, "java/lang/UnsupportedOperationException", "{} cannot be invoked reflectively",
+        method.holder == known_classes.var_handle ? "VarHandle access mode methods"
+                                                  : "MethodHandle." + std::string(method.name->view()));
   return 0;
 }
 

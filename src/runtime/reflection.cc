@@ -161,10 +161,9 @@ Ref WrapTargetException(Thread& self) {
 }
 
 Ref CallWithBoxes(Thread& self, const Method& method, Handle types, Handle receiver, Handle arguments) {
-  const int32_t expected = LengthOf(*types);
   const int32_t given = arguments ? LengthOf(*arguments) : 0;
-  if (given != expected) {
-    Throw(self, kIllegalArgument, "wrong number of arguments: {} expected: {}", given, expected);
+  if (given != LengthOf(*types)) {
+    ThrowMessage(self, kIllegalArgument, "wrong number of arguments");
     return {};
   }
   std::vector<Slot> slots;
@@ -294,8 +293,7 @@ Ref InvokeReflected(Thread& self, Handle method, Handle receiver, Handle argumen
     }
     Klass& receiver_class = *KlassOf(*receiver);
     if (!receiver_class.IsSubtypeOf(*target->holder)) {
-      Throw(self, kIllegalArgument, "object of type {} is not an instance of {}", receiver_class.JavaName(),
-            target->holder->JavaName());
+      ThrowMessage(self, kIllegalArgument, "object is not an instance of declaring class");
       return {};
     }
     target = SelectOrThrow(self, receiver_class, *target);
