@@ -5,7 +5,7 @@ load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_gro
 
 _ROOT = "external/toolchain"
 _CXX = [ACTION_NAMES.cpp_compile]
-_COMPILE = _CXX + [ACTION_NAMES.assemble, ACTION_NAMES.preprocess_assemble]
+_COMPILE = _CXX + [ACTION_NAMES.c_compile, ACTION_NAMES.assemble, ACTION_NAMES.preprocess_assemble]
 _LINK = [ACTION_NAMES.cpp_link_executable, ACTION_NAMES.cpp_link_dynamic_library]
 
 # Clang's own configuration file would add absolute paths.

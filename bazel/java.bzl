@@ -43,13 +43,14 @@ def home_test(name, script, args, data, tags = []):
         tags = tags,
     )
 
-def java_program_tests(name, programs, modes):
+def java_program_tests(name, programs, modes, libraries = []):
     """Makes a test //...:Program.mode for each mode of each program, which must print what Program.out holds.
 
     Args:
       name: The folder that holds the programs, and the name of the suite of their tests.
       programs: The sources.
       modes: For each mode, its VM flags, its tags and the programs that it applies to, or None for all.
+      libraries: Native libraries in the same folder, for System.loadLibrary.
     """
     tests = []
     for source in programs:
@@ -64,7 +65,7 @@ def java_program_tests(name, programs, modes):
                     name = tests[-1],
                     script = "//test/java:run_program.sh",
                     args = ["$(rootpath %s)" % source, "$(rootpath %s)" % classes] + spec.flags,
-                    data = [source, stem + ".out", classes],
+                    data = [source, stem + ".out", classes] + libraries,
                     tags = spec.tags + [mode],
                 )
     native.test_suite(name = name, tests = tests)

@@ -1,3 +1,4 @@
+load("//bazel:heddle.bzl", "STATIC_CXX_RUNTIME")
 load("//bazel:java.bzl", "java_program_tests", "mode")
 
 package(default_visibility = ["//test/java:__subpackages__"])
@@ -11,6 +12,21 @@ cc_binary(
     name = "tsan/java",
     srcs = ["tsan/launcher.cc"],
     linkopts = ["-Wl,--disable-new-dtags,-rpath,$$ORIGIN/../lib/heddle"],
+)
+
+cc_binary(
+    name = "jni/libnative_interface.so",
+    testonly = True,
+    srcs = ["jni/native_interface.c"],
+    copts = [
+        "-std=c23",
+        "-Wall",
+        "-Werror",
+        "-isystemexternal/toolchain/lib/jvm/include",
+        "-isystemexternal/toolchain/lib/jvm/include/linux",
+    ],
+    linkopts = STATIC_CXX_RUNTIME,
+    linkshared = True,
 )
 
 MODES = {
@@ -37,6 +53,7 @@ MODES = {
             "CollectWhileRunning",
             "CustomLoaders",
             "LockHandOvers",
+            "NativeInterface",
             "VirtualThreadBasics",
         ],
         tags = ["tsan"],
@@ -58,6 +75,7 @@ MODES = {
             "CustomLoaders",
             "HiddenClasses",
             "LockHandOvers",
+            "NativeReflection",
             "VarHandleModes",
         ],
     ),
@@ -83,3 +101,10 @@ MODES = {
     "loading",
     "threads",
 ]]
+
+java_program_tests(
+    name = "jni",
+    libraries = ["jni/libnative_interface.so"],
+    modes = MODES,
+    programs = glob(["jni/*.java"]),
+)

@@ -15,6 +15,7 @@ read -r -a flags <<<"$(header flags)"
 expected_status=$(header exit)
 
 status=0
+export LD_LIBRARY_PATH=${source%/*}:$classes # Where System.loadLibrary finds a test's own library.
 "$home/bin/java" "$@" "${flags[@]}" -cp "$classes" "$(basename "$source" .java)" </dev/null >"$TEST_TMPDIR/out" || status=$?
 
 if [[ -n ${RECORD:-} ]]; then cp "$TEST_TMPDIR/out" "${source%.java}.out"; fi
