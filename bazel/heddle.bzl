@@ -65,7 +65,6 @@ def heddle_unit_tests(name, deps = None, **kwargs):
         srcs = native.glob(["**/*.cc", "**/*.h", "**/*.S"], allow_empty = True),
         # Test templates are slow to optimise, and RapidCheck uses std::aligned_storage.
         copts = ["-O0", "-Wno-deprecated-declarations"],
-        env = {"RC_PARAMS": "seed=1"},
         features = ["exceptions"],
         linkopts = [TOOLCHAIN_RPATH],
         linkstatic = True,

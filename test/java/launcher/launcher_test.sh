@@ -59,7 +59,8 @@ case_boot_class_path() {
 }
 
 case_modules() {
-  stock javac -d modules --module-source-path "$runfiles/test/java/launcher/modules" --module greeter
+  cp -rL "$runfiles/test/java/launcher/modules" sources
+  stock javac -d modules --module-source-path sources --module greeter
   exits 0 "$java" -p modules -m greeter/greeter.Main
   prints 'hello from module words, java.lang open false'
   exits 0 "$java" -p modules --add-opens java.base/java.lang=greeter -m greeter/greeter.Main
