@@ -39,7 +39,7 @@ def _clang_tidy_impl(target, ctx):
             mnemonic = "ClangTidy",
             progress_message = "Linting " + source.path,
         )
-    return OutputGroupInfo(clang_tidy = depset(stamps))
+    return [OutputGroupInfo(clang_tidy = depset(stamps))]
 
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,

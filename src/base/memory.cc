@@ -11,7 +11,11 @@ namespace heddle {
 namespace {
 
 // A sanitizer knows that a block changed hands only if the block comes from its own malloc.
-constexpr bool kSanitized = __has_feature(thread_sanitizer) || __has_feature(address_sanitizer);
+#if __has_feature(thread_sanitizer) || __has_feature(address_sanitizer)
+constexpr bool kSanitized = true;
+#else
+constexpr bool kSanitized = false;
+#endif
 
 // mimalloc aligns a block to 16 bytes when its size is a multiple of 16.
 size_t Padded(size_t bytes) { return bytes > SIZE_MAX - 16 ? bytes : AlignUp(bytes == 0 ? 1 : bytes, 16); }

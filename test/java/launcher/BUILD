@@ -26,7 +26,7 @@ java_classes(
     "heddle_usage",
     "jar",
     "missing_main_class",
-    "modules",
+    "module_path",
     "smallest_stack",
     "truncated_class",
     "uncaught_exception",

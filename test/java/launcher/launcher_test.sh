@@ -58,7 +58,7 @@ case_boot_class_path() {
   done
 }
 
-case_modules() {
+case_module_path() {
   cp -rL "$runfiles/test/java/launcher/modules" sources
   stock javac -d modules --module-source-path sources --module greeter
   exits 0 "$java" -p modules -m greeter/greeter.Main
