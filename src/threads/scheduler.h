@@ -35,12 +35,13 @@ class Scheduler {
   virtual int64_t MonotonicNanos() = 0;
   virtual int64_t WallClockNanos() = 0;
 
-  // The deadline that lies `count` units of `unit_nanos` ahead, or kNoDeadline if that is beyond the clock's range.
+  // The deadline that lies `count` units of `unit_nanos` ahead. However far off, it is not kNoDeadline, since a
+  // thread that waits for it is still in a timed wait.
   int64_t DeadlineAfter(int64_t count, int64_t unit_nanos = 1) {
     int64_t deadline = 0;
     const bool overflows = __builtin_mul_overflow(count, unit_nanos, &deadline) ||
                            __builtin_add_overflow(deadline, MonotonicNanos(), &deadline);
-    return overflows ? kNoDeadline : deadline;
+    return overflows || deadline == kNoDeadline ? kNoDeadline - 1 : deadline;
   }
   bool HasPassed(int64_t deadline) { return deadline != kNoDeadline && MonotonicNanos() >= deadline; }
 

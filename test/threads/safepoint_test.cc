@@ -179,7 +179,7 @@ TEST_F(Threads, PermitsDoNotAddUpAndSleepLeavesThem) {
     const int64_t second = scheduler->DeadlineAfter(kNanosPerMilli);
     Park(self, second);
     EXPECT_TRUE(scheduler->HasPassed(second));
-    EXPECT_EQ(scheduler->DeadlineAfter(INT64_MAX, kNanosPerMilli), kNoDeadline);
+    EXPECT_EQ(scheduler->DeadlineAfter(INT64_MAX, kNanosPerMilli), kNoDeadline - 1);
   });
 }
 
