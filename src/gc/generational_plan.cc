@@ -50,8 +50,7 @@ bool GenerationalPlan::CollectYoung(RootSet& roots, const char* cause) {
   Pause(roots, "Young", cause, [&] {
     const int64_t start = os::MonotonicNanos();
     result = EvacuateYoung(space_, roots, sizing_.evacuation_limits(), options_.parallelism);
-    const int64_t end = os::MonotonicNanos();
-    sizing_.AfterYoung(result, Millis(end - start) / Millis(end - resumed_nanos_ + 1));
+    sizing_.AfterYoung(result, Millis(os::MonotonicNanos() - start), Millis(start - resumed_nanos_));
   });
   return !result.ran_out_of_space;
 }

@@ -10,6 +10,10 @@ namespace {
 
 // Small enough to stay in the last-level cache, which is where a program with few survivors runs fastest.
 constexpr size_t kSmallestEden = 16 * kMiB;
+// Filling 16 MiB took about 0.7 ms longer outside the cache than in it, so a pause below this is the cheaper price.
+constexpr double kCheapPauseMillis = 0.5;
+// Touching new memory took up to 1 ms for each MiB on a virtual machine, so only long pauses justify much of it.
+constexpr size_t kGrowthPerPauseMilli = 16 * kMiB;
 constexpr double kLargestEdenFraction = 0.6;
 // The part of the time that young pauses may take at kGoalEden. A larger eden must save more to be worth its memory.
 constexpr double kPauseShareGoal = 0.02;
@@ -47,29 +51,37 @@ Sizing::Sizing(const HeapLimits& limits)
       free_after_full_(limits.max_bytes),
       tenuring_age_(std::min(kFirstTenuringAge, limits.max_tenuring_age)) {}
 
-void Sizing::AfterYoung(const EvacuationResult& result, double pause_share) {
+void Sizing::AfterYoung(const EvacuationResult& result, double pause_millis, double running_millis) {
   // Quick to rise and slow to fall: too little room for the copies costs a full collection.
   const double survival = Ratio(result.copied_bytes, result.collected_bytes);
   survival_ = std::max(survival, (survival + survival_) / 2);
   AdaptTenuring(result);
   survivor_bytes_ = result.survivor_bytes;
   if (limits_.young_bytes == 0) {
-    AdaptEden(pause_share);
+    AdaptEden(pause_millis, running_millis);
   } else {
     eden_bytes_ = limits_.young_bytes - std::min(survivor_bytes_, limits_.young_bytes);
   }
 }
 
-void Sizing::AdaptEden(double pause_share) {
-  const double goal = kPauseShareGoal * std::sqrt(std::max(1.0, Ratio(eden_bytes_, kGoalEden)));
-  pause_share_ = (pause_share + pause_share_) / 2;
-  // Both must be too high, so that one slow pause changes nothing.
-  const double excess = std::min(pause_share, pause_share_) / goal;
-  double factor = 1;
-  if (excess > 1) factor = std::clamp(excess, 1.25, 4.0);
-  if (pause_share_ < goal / 4) factor = 0.8;
-  eden_bytes_ = ClampEden(Scaled(eden_bytes_, factor), limits_);
-  pause_share_ /= factor;
+void Sizing::AdaptEden(double pause_millis, double running_millis) {
+  // Two pauses must agree, so that one that was held up changes nothing.
+  const double shorter = std::min(pause_millis, last_pause_millis_);
+  const double longer = std::max(pause_millis, last_pause_millis_);
+  last_pause_millis_ = pause_millis;
+  const double share = kPauseShareGoal * std::sqrt(std::max(1.0, Ratio(eden_bytes_, kGoalEden)));
+  const double goal_millis = share * (running_millis + pause_millis);
+
+  size_t wanted = eden_bytes_;
+  if (longer < kCheapPauseMillis) {
+    wanted = kSmallestEden;
+  } else if (shorter > std::max(goal_millis, kCheapPauseMillis)) {
+    const size_t needed = Scaled(eden_bytes_, std::clamp(shorter / goal_millis, 1.25, 4.0));
+    wanted = std::min(needed, eden_bytes_ + Scaled(kGrowthPerPauseMilli, shorter));
+  } else if (longer < goal_millis / 4) {
+    wanted = Scaled(eden_bytes_, 0.8);
+  }
+  eden_bytes_ = ClampEden(wanted, limits_);
 }
 
 void Sizing::AdaptTenuring(const EvacuationResult& result) {

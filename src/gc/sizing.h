@@ -20,8 +20,8 @@ class Sizing {
  public:
   explicit Sizing(const HeapLimits& limits);
 
-  // `pause_share` is the pause's part of the time since the collection before ended.
-  void AfterYoung(const EvacuationResult& result, double pause_share);
+  // `running_millis` is how long the program ran before the pause.
+  void AfterYoung(const EvacuationResult& result, double pause_millis, double running_millis);
   void AfterFull(size_t free_bytes);
 
   // How much may be allocated before the next collection. 0 if the heap counts as full.
@@ -32,7 +32,7 @@ class Sizing {
 
  private:
   size_t region_bytes() const { return size_t{1} << limits_.region_shift; }
-  void AdaptEden(double pause_share);
+  void AdaptEden(double pause_millis, double running_millis);
   void AdaptTenuring(const EvacuationResult& result);
 
   const HeapLimits limits_;
@@ -41,8 +41,8 @@ class Sizing {
   size_t occupancy_limit_;
   size_t free_after_full_;
   uint32_t tenuring_age_;
-  double survival_ = 0.5;   // The part of the young generation that is expected to survive.
-  double pause_share_ = 0;  // A moving average.
+  double survival_ = 0.5;  // The part of the young generation that is expected to survive.
+  double last_pause_millis_ = 0;
 };
 
 }  // namespace heddle::gc

@@ -1,9 +1,28 @@
 #include "src/gc/space.h"
 
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <cstring>
 
 namespace heddle::gc {
+namespace {
+
+// A range this long would push all else out of the cache. Stores that bypass the cache zeroed it three times as fast.
+constexpr size_t kStreamedZeroingBytes = 4 * kMiB;
+
+// A range that is long enough to be streamed starts on a region.
+void ZeroRange(uintptr_t start, uintptr_t end) {
+  if (end - start >= kStreamedZeroingBytes) {
+    for (; end - start >= sizeof(__m128i); start += sizeof(__m128i)) {
+      _mm_stream_si128(FieldAt<__m128i>(start, 0), _mm_setzero_si128());
+    }
+    _mm_sfence();  // Streamed stores are not ordered before the store that publishes the object.
+  }
+  std::memset(FieldAt<void>(start, 0), 0, end - start);
+}
+
+}  // namespace
 
 Space::Space(size_t bytes, int region_shift)
     : region_shift_(region_shift),
@@ -91,7 +110,7 @@ void Space::Zero(uintptr_t start, size_t bytes) const {
     const bool is_dirty = RegionAt(start).is_dirty;
     uintptr_t stop = start;
     while (stop < end && RegionAt(stop).is_dirty == is_dirty) stop = std::min(end, EndOf(RegionAt(stop)));
-    if (is_dirty) std::memset(FieldAt<void>(start, 0), 0, stop - start);
+    if (is_dirty) ZeroRange(start, stop);
     start = stop;
   }
 }

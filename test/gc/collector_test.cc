@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <optional>
 #include <random>
@@ -239,6 +240,16 @@ TEST(Collector, AYoungCollectionFreesADeadHumongousArray) {
   EXPECT_EQ(heap.space().free_bytes(), kHeapBytes);
 }
 
+TEST(Collector, AReusedHumongousArrayIsZeroToItsLastByte) {
+  constexpr int32_t kLength = (5 * kMiB) + 12;
+  FakeHeap heap(2 * kHeapBytes, 1);
+  for (int round = 0; round < 2; ++round) {
+    auto* bytes = FieldAt<uint8_t>(heap.NewArray(*Classes().bytes, kLength), kFirstFieldOffset);
+    EXPECT_TRUE(bytes[0] == 0 && std::memcmp(bytes, bytes + 1, kLength - 1) == 0);
+    std::memset(bytes, 1, kLength);
+  }
+}
+
 TEST(Collector, TightPackingMovesHumongousArraysTogether) {
   FakeHeap heap(kHeapBytes, 1);
   std::vector<RefSlot*> arrays;
@@ -340,17 +351,26 @@ INSTANTIATE_TEST_SUITE_P(YoungAndFull, References, testing::Bool());
 TEST(Sizing, EdenGrowsWhilePausesAreDearAndShrinksWhenTheyAreCheap) {
   Sizing sizing({.initial_bytes = 0, .max_bytes = kGiB, .young_bytes = 0, .max_tenuring_age = 15, .region_shift = 20});
   const size_t first = sizing.EdenBudget(kGiB);
-  for (int i = 0; i < 10; ++i) sizing.AfterYoung({}, 0.5);
+  for (int i = 0; i < 10; ++i) sizing.AfterYoung({}, 10, 10);
   EXPECT_GT(sizing.EdenBudget(kGiB), kGiB / 2);
   EXPECT_LT(sizing.EdenBudget(100 * kMiB), 100 * kMiB);
-  for (int i = 0; i < 40; ++i) sizing.AfterYoung({}, 0.0001);
+  for (int i = 0; i < 40; ++i) sizing.AfterYoung({}, 1, 10'000);
   EXPECT_EQ(sizing.EdenBudget(kGiB), first);
+}
+
+TEST(Sizing, EdenStaysInTheCacheThroughShortPausesAndOneLongOne) {
+  Sizing sizing({.initial_bytes = 0, .max_bytes = kGiB, .young_bytes = 0, .max_tenuring_age = 15, .region_shift = 20});
+  const size_t first = sizing.EdenBudget(kGiB);
+  for (const double pause_millis : {0.2, 0.2, 50.0, 0.2}) {
+    sizing.AfterYoung({}, pause_millis, 2);
+    EXPECT_EQ(sizing.EdenBudget(kGiB), first);
+  }
 }
 
 TEST(Sizing, AFixedYoungSizeHoldsEdenAndSurvivors) {
   Sizing sizing(
       {.initial_bytes = 0, .max_bytes = kGiB, .young_bytes = 40 * kMiB, .max_tenuring_age = 15, .region_shift = 20});
-  sizing.AfterYoung({.survivor_bytes = 4 * kMiB}, 0.5);
+  sizing.AfterYoung({.survivor_bytes = 4 * kMiB}, 10, 10);
   EXPECT_EQ(sizing.EdenBudget(kGiB), 36 * kMiB);
 }
 
