@@ -101,7 +101,9 @@ void StopAndCollect(Thread& self, FunctionRef<void(gc::RootSet&)> collect) {
 
 void StressIfDue(Thread& self, size_t bytes) {
   // Before the first Thread object exists, boot has not yet made all of its roots known.
-  if (!self.current_thread.get() || (bytes_until_stress -= static_cast<int64_t>(bytes)) > 0) return;
+  if (!self.current_thread.get()) return;
+  bytes_until_stress -= static_cast<int64_t>(bytes);
+  if (bytes_until_stress > 0) return;
   const VmLocker locker(self, collection_lock);
   if (bytes_until_stress > 0) return;
   StopAndCollect(self, [](gc::RootSet& roots) {

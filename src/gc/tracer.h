@@ -22,8 +22,6 @@ namespace heddle::gc {
 template <typename Kind>
 class alignas(64) Tracer {
  public:
-  Tracer(Worker& worker, SoftPolicy soft_policy) : worker_(worker), discovered_(soft_policy) {}
-
   // Traces from the roots and from `extra_count` further sources, which `scan_extra(tracer, index)` scans. It then
   // settles References and weak roots. There is one tracer for each worker.
   template <typename Extra>
@@ -88,6 +86,9 @@ class alignas(64) Tracer {
   bool alone() const { return worker_.alone(); }
 
  private:
+  friend Kind;
+  Tracer(Worker& worker, SoftPolicy soft_policy) : worker_(worker), discovered_(soft_policy) {}
+
   // A range is | count : 29 | address of its first slot : 35 |.
   static constexpr int kCountShift = 32 + kRefShift;
   static constexpr Task kAddressMask = (Task{1} << kCountShift) - 1;

@@ -176,8 +176,9 @@ RefSlot& PlantTree(FakeHeap& heap, int depth, uint32_t& count) {
 
 bool CountsUp(uintptr_t node, uint32_t& count) {
   if (node == 0) return true;
-  return IdOf(node) == count++ &&
-         std::all_of(SlotOf(node, 0), SlotOf(node, 3), [&](RawRef child) { return CountsUp(AddressOf(child), count); });
+  if (IdOf(node) != count) return false;
+  ++count;
+  return std::all_of(SlotOf(node, 0), SlotOf(node, 3), [&](RawRef child) { return CountsUp(AddressOf(child), count); });
 }
 
 TEST(Collector, WorkersShareOneLargeTree) {
