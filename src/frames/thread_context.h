@@ -38,6 +38,7 @@ struct ThreadContext {
   uintptr_t tlab_top = 0;
   uintptr_t tlab_end = 0;
   uint8_t* card_table = nullptr;  // Biased: indexed by an address shifted right.
+  void* snapshot_log = nullptr;   // Null unless a concurrent marking is running.
   const void* deoptimize = nullptr;
   RefSlot pending_exception;
   // The lock word of an object that is biased to the current Java thread and not held.

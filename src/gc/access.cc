@@ -85,12 +85,16 @@ Kind WidestUnit(size_t numbers) {
   return numbers % 2 == 0 ? Kind::kShort : Kind::kByte;
 }
 
-// All cards of an object are young or none is.
-void AfterReferenceCopy(Thread& self, uintptr_t start, size_t bytes) {
+// Both barriers. All cards of an object are young or none is, and a marking has no use for a young object's slots.
+void BeforeReferenceCopy(Thread& self, uintptr_t start, size_t bytes) {
   uint8_t* card = self.card_table + (start >> kCardShift);
   if (__atomic_load_n(card, __ATOMIC_RELAXED) == kYoungCard) return;
   for (const uint8_t* last = self.card_table + ((start + bytes - 1) >> kCardShift); card <= last; ++card) {
     DirtyIfClean(card);
+  }
+  if (!IsMarking(self)) return;
+  for (uintptr_t slot = start; slot < start + bytes; slot += sizeof(RefSlot)) {
+    BeforeReferenceStore(self, reinterpret_cast<const void*>(slot));
   }
 }
 
@@ -98,7 +102,7 @@ void Copy(Thread& self, Kind kind, Place from, Place to, size_t bytes) {
   if (bytes == 0) return;
   if (CopiesByElement()) return CopyOneByOne(self, kind, from, to, bytes);
   // No safepoint comes between the two, so the cards may go first and the move can be a tail call.
-  if (kind == Kind::kReference) AfterReferenceCopy(self, reinterpret_cast<uintptr_t>(to.address()), bytes);
+  if (kind == Kind::kReference) BeforeReferenceCopy(self, reinterpret_cast<uintptr_t>(to.address()), bytes);
   std::memmove(to.address(), from.address(), bytes);
 }
 
@@ -131,7 +135,9 @@ void StoreKind(Thread& self, Kind kind, Ref holder, size_t offset, Slot value, A
 }
 
 Ref LoadReferent(Thread& self, Ref reference) {
-  return Load<Ref>(self, reference, known_offsets.reference_referent, AccessMode::kOpaque);
+  const Ref referent = Load<Ref>(self, reference, known_offsets.reference_referent, AccessMode::kOpaque);
+  KeepAlive(self, referent);
+  return referent;
 }
 
 bool RefersTo(Thread& self, Ref reference, Ref object) {
@@ -139,7 +145,8 @@ bool RefersTo(Thread& self, Ref reference, Ref object) {
 }
 
 void ClearReferent(Thread& self, Ref reference) {
-  Store<Ref>(self, reference, known_offsets.reference_referent, Ref(), AccessMode::kOpaque);
+  // As an int, which has no barrier.
+  Store<int32_t>(self, reference, known_offsets.reference_referent, 0, AccessMode::kOpaque);
 }
 
 void CopyElements(Thread& self, Kind kind, Ref source, size_t source_index, Ref target, size_t target_index,

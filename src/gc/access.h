@@ -48,6 +48,7 @@ template <typename T>
 template <typename T>
 [[gnu::always_inline]] inline void Store(Thread& self, void* at, T value, AccessMode mode) {
   if constexpr (std::is_same_v<T, Ref>) {
+    BeforeReferenceStore(self, at);
     // At least a release, which is free on x86 and gives final fields their freeze.
     atomics::Store(at, value.bits(), mode == AccessMode::kVolatile ? mode : AccessMode::kRelease);
     AfterReferenceStore(self, at, value);
@@ -60,7 +61,9 @@ template <typename T>
 T CompareExchange(Thread& self, void* at, T expected, T value) {
   if constexpr (std::is_same_v<T, Ref>) {
     const Ref found = Ref::FromBits(atomics::CompareExchange(at, expected.bits(), value.bits()));
-    if (found == expected) AfterReferenceStore(self, at, value);
+    if (found != expected) return found;
+    KeepAlive(self, found);
+    AfterReferenceStore(self, at, value);
     return found;
   } else {
     return atomics::CompareExchange(at, expected, value);
@@ -71,6 +74,7 @@ template <typename T>
 T Exchange(Thread& self, void* at, T value) {
   if constexpr (std::is_same_v<T, Ref>) {
     const Ref found = Ref::FromBits(atomics::Exchange(at, value.bits()));
+    KeepAlive(self, found);
     AfterReferenceStore(self, at, value);
     return found;
   } else {

@@ -17,10 +17,28 @@ inline constexpr uint8_t kYoungCard = 2;  // Not clean, so stores into young obj
 struct BarrierDescription {
   // After a reference is stored, do what AfterReferenceStore does. No safepoint may come between the two.
   bool marks_cards = true;
+  // Before a reference is overwritten, do what BeforeReferenceStore does, and after a Reference's referent is loaded
+  // for use, what KeepAlive does. No safepoint may come between the barrier and the access.
+  bool keeps_snapshot = false;
   int region_shift = 20;
 };
 
 inline constinit BarrierDescription barriers;
+
+inline bool IsMarking(const ThreadContext& self) { return __builtin_expect(self.snapshot_log != nullptr, 0) != 0; }
+
+// The slow path of the next two. `bits` are those of a reference, which may be null.
+[[gnu::cold, clang::preserve_most]] void Shade(const ThreadContext& self, uint32_t bits);
+
+// Call it on what is read from a weak reference or a weak root, which a running marking might otherwise count as dead.
+inline void KeepAlive(const ThreadContext& self, Ref object) {
+  if (IsMarking(self)) Shade(self, object.bits());
+}
+
+// A marking finds all that was reachable when it began, so it must be shown each reference before that is lost.
+inline void BeforeReferenceStore(const ThreadContext& self, const void* slot) {
+  if (IsMarking(self)) Shade(self, __atomic_load_n(static_cast<const uint32_t*>(slot), __ATOMIC_RELAXED));
+}
 
 inline void DirtyIfClean(uint8_t* card) {
   if (__atomic_load_n(card, __ATOMIC_RELAXED) == kCleanCard) __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED);

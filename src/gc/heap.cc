@@ -41,8 +41,7 @@ constinit RefSlot pending_references;
 // Held around each collection, so that the threads that run out of memory together stop the world once. Its condition
 // is that pending_references is not null.
 constinit VmLock collection_lock;
-constinit std::atomic<uint64_t> collection_count = 0;
-constinit std::atomic<int64_t> collection_nanos = 0;
+constinit PauseTotals pauses{.name = "Heddle Collector"};
 constinit std::atomic<int64_t> bytes_until_stress = 0;
 
 size_t BufferBytes(const Thread& thread) { return reinterpret_cast<size_t>(thread.gc_data); }
@@ -93,8 +92,8 @@ void StopAndCollect(Thread& self, FunctionRef<void(gc::RootSet&)> collect) {
     const int64_t start = os::MonotonicNanos();
     VmRoots roots(stop);
     collect(roots);
-    collection_nanos += os::MonotonicNanos() - start;
-    ++collection_count;
+    pauses.nanos += os::MonotonicNanos() - start;
+    ++pauses.count;
   }
   if (HasPendingReferences()) collection_lock.NotifyAll(self);
 }
@@ -107,7 +106,7 @@ void StressIfDue(Thread& self, size_t bytes) {
   const VmLocker locker(self, collection_lock);
   if (bytes_until_stress > 0) return;
   StopAndCollect(self, [](gc::RootSet& roots) {
-    const uint64_t turn = collection_count % (2 * kStressFullPeriod);
+    const uint64_t turn = pauses.count % (2 * kStressFullPeriod);
     if (turn % kStressFullPeriod != 0) {
       plan->CollectYoung(roots, "Stress");
     } else {
@@ -200,6 +199,24 @@ void CollectFully(Thread& self) {
   });
 }
 
+void CollectAsLastResort(Thread& self) {
+  const VmLocker locker(self, collection_lock);
+  StopAndCollect(self, [](gc::RootSet& roots) {
+    plan->CollectFully(roots, "Last Resort", gc::Packing::kTight, gc::SoftPolicy::ClearAll());
+  });
+}
+
+void RequestMarking(Thread& self, const char* cause) {
+  const VmLocker locker(self, collection_lock);
+  StopAndCollect(self, [&](gc::RootSet& roots) {
+    plan->CollectFully(roots, cause, gc::Packing::kQuick, plan->LeastRecentlyUsedPolicy());
+  });
+}
+
+[[clang::preserve_most]] void Shade(const ThreadContext& /*self*/, uint32_t /*bits*/) {
+  Fatal("concurrent marking is not built");
+}
+
 bool HasPendingReferences() { return static_cast<bool>(pending_references.get()); }
 
 Ref TakePendingReferences() {
@@ -221,7 +238,6 @@ void Unpin(Ref object) { plan->space().RegionAt(object.address()).pins.fetch_sub
 size_t UsedBytes() { return plan->UsedBytes(); }
 size_t CommittedBytes() { return plan->CommittedBytes(); }
 size_t MaxBytes() { return plan->space().max_bytes(); }
-uint64_t CollectionCount() { return collection_count; }
-int64_t CollectionNanos() { return collection_nanos; }
+std::span<const PauseTotals> Pauses() { return {&pauses, 1}; }
 
 }  // namespace heddle::heap

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "src/object/header.h"
@@ -48,6 +49,11 @@ inline uintptr_t Allocate(Thread& self, size_t bytes) {
 
 // Collects the whole heap and publishes the pending references.
 void CollectFully(Thread& self);
+// The same, and it clears every soft reference that it may.
+void CollectAsLastResort(Thread& self);
+// Sees to it that the whole heap is marked soon, so that dead classes are found. A safepoint. `cause` is for the log,
+// and must live for good.
+void RequestMarking(Thread& self, const char* cause);
 
 // Reaches no safepoint. Never 0 and never negative.
 int32_t IdentityHash(Ref object);
@@ -60,8 +66,13 @@ size_t UsedBytes();
 size_t CommittedBytes();
 size_t MaxBytes();
 
-// The collections so far, and how long they took.
-uint64_t CollectionCount();
-int64_t CollectionNanos();
+// The pauses of one kind so far, under the name that the management beans give it.
+struct PauseTotals {
+  const char* name;
+  uint64_t count = 0;
+  int64_t nanos = 0;
+};
+// For a running thread, until its next safepoint. The kinds never change.
+std::span<const PauseTotals> Pauses();
 
 }  // namespace heddle::heap

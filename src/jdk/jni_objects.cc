@@ -67,7 +67,11 @@ Ref GetObjectClass(Thread& /*self*/, Handle object) { return KlassOf(*object)->m
 Ref GetModule(Thread& self, Klass& klass) { return heap::Load<Ref>(self, klass.mirror(), known_offsets.mirror_module); }
 bool IsAssignable(Thread& /*self*/, Klass& from, Klass& to) { return &from == &to || from.IsSubtypeOf(to); }
 bool IsInstanceOf(Thread& /*self*/, Handle object, Klass& klass) { return !object || IsInstance(*object, klass); }
-bool IsSameObject(Thread& /*self*/, Handle first, Handle second) { return *first == *second; }
+// It keeps neither alive, so a loop that waits for a weak reference to clear does end.
+jboolean IsSameObject(JNIEnv* env, jobject first, jobject second) {
+  const ScopedRunning running(ThreadOf(env));
+  return *RootOf(first) == *RootOf(second) ? JNI_TRUE : JNI_FALSE;
+}
 
 bool IsVirtualThread(Thread& self, Handle object) {
   const Klass& klass = virtual_thread.Get(self);
@@ -143,25 +147,31 @@ jobject PopLocalFrame(JNIEnv* env, jobject result) {
 
 void DeleteLocalRef(JNIEnv* env, jobject local) {
   const ScopedRunning running(ThreadOf(env));
-  JniEnv::Of(env).DeleteLocal(HandleOf(local));
+  JniEnv::Of(env).DeleteLocal(RootOf(local));
 }
 
 Ref NewLocalRef(Thread& /*self*/, Handle object) { return *object; }
 
-template <RootTable& (*table)()>
-jobject NewRoot(Thread& /*self*/, Handle object) {
-  return object ? JobjectOf(table().Add(*object)) : nullptr;
+jobject NewGlobalRef(Thread& /*self*/, Handle object) {
+  return object ? JobjectOf(GlobalRoots().Add(*object)) : nullptr;
+}
+
+jweak NewWeakGlobalRef(Thread& /*self*/, Handle object) {
+  if (!object) return nullptr;
+  return reinterpret_cast<jweak>(reinterpret_cast<uintptr_t>(WeakGlobalRoots().Add(*object).slot()) | kWeakTag);
 }
 
 template <RootTable& (*table)()>
-void DeleteRoot(Thread& /*self*/, Handle root) {
-  if (root.slot() != nullptr) table().Remove(root);
+void DeleteRoot(JNIEnv* env, jobject root) {
+  const ScopedRunning running(ThreadOf(env));
+  if (root != nullptr) table().Remove(RootOf(root));
 }
 
-jobjectRefType GetObjectRefType(Thread& /*self*/, Handle reference) {
-  if (reference.slot() == nullptr) return JNIInvalidRefType;
-  if (GlobalRoots().Contains(reference)) return JNIGlobalRefType;
-  return WeakGlobalRoots().Contains(reference) ? JNIWeakGlobalRefType : JNILocalRefType;
+jobjectRefType GetObjectRefType(JNIEnv* env, jobject reference) {
+  if (reference == nullptr) return JNIInvalidRefType;
+  if (IsWeak(reference)) return JNIWeakGlobalRefType;
+  const ScopedRunning running(ThreadOf(env));
+  return GlobalRoots().Contains(RootOf(reference)) ? JNIGlobalRefType : JNILocalRefType;
 }
 
 jint MonitorEnter(Thread& self, Handle object) {
@@ -207,7 +217,7 @@ void InstallObjectFunctions(JNINativeInterface_& table) {
   table.AllocObject = Entry<Instantiate>;
   table.GetObjectClass = Entry<GetObjectClass>;
   table.IsInstanceOf = Entry<IsInstanceOf>;
-  table.IsSameObject = Entry<IsSameObject>;
+  table.IsSameObject = IsSameObject;
   table.IsVirtualThread = Entry<IsVirtualThread>;
 
   table.Throw = Entry<ThrowObject>;
@@ -223,11 +233,11 @@ void InstallObjectFunctions(JNINativeInterface_& table) {
   table.PopLocalFrame = PopLocalFrame;
   table.NewLocalRef = Entry<NewLocalRef>;
   table.DeleteLocalRef = DeleteLocalRef;
-  table.NewGlobalRef = Entry<NewRoot<GlobalRoots>>;
-  table.DeleteGlobalRef = Entry<DeleteRoot<GlobalRoots>>;
-  table.NewWeakGlobalRef = Entry<NewRoot<WeakGlobalRoots>>;
-  table.DeleteWeakGlobalRef = Entry<DeleteRoot<WeakGlobalRoots>>;
-  table.GetObjectRefType = Entry<GetObjectRefType>;
+  table.NewGlobalRef = Entry<NewGlobalRef>;
+  table.DeleteGlobalRef = DeleteRoot<GlobalRoots>;
+  table.NewWeakGlobalRef = Entry<NewWeakGlobalRef>;
+  table.DeleteWeakGlobalRef = DeleteRoot<WeakGlobalRoots>;
+  table.GetObjectRefType = GetObjectRefType;
 
   table.MonitorEnter = Entry<MonitorEnter>;
   table.MonitorExit = Entry<MonitorExit>;

@@ -88,6 +88,7 @@ constexpr uint32_t kSupportsOwnCpuTime = 1 << 3;
 constexpr const char* kHelper = "sun/management/ManagementFactoryHelper";
 constinit BootClass pool_class("java/lang/management/MemoryPoolMXBean");
 constinit BootClass manager_class("java/lang/management/MemoryManagerMXBean");
+constinit BootField manager_name("sun/management/MemoryManagerImpl", "name");
 constinit BootMethod create_pool(kHelper, "createMemoryPool",
                                  "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;");
 constinit BootMethod create_collector(
@@ -116,7 +117,7 @@ jint GetOptionalSupport(JNIEnv* /*env*/, uint32_t* bits) {
   return JNI_OK;
 }
 
-// The heap is one pool with one collector, so the question whose pools or managers are meant does not arise.
+// The heap is one pool that every collector serves, so the question whose pools or managers are meant does not arise.
 Ref GetMemoryPools(Thread& self, Handle /*manager*/) {
   return MakeArray(self, pool_class.Get(self), 1, [&](size_t /*index*/) {
     const Handle name = self.Keep(NewString(self, "Heddle Heap"));
@@ -125,8 +126,8 @@ Ref GetMemoryPools(Thread& self, Handle /*manager*/) {
 }
 
 Ref GetMemoryManagers(Thread& self, Handle /*pool*/) {
-  return MakeArray(self, manager_class.Get(self), 1, [&](size_t /*index*/) {
-    const Handle name = self.Keep(NewString(self, "Heddle Collector"));
+  return MakeArray(self, manager_class.Get(self), heap::Pauses().size(), [&](size_t index) {
+    const Handle name = self.Keep(NewString(self, heap::Pauses()[index].name));
     return name ? create_collector.Call<Ref>(self, name, Handle()) : Ref();
   });
 }
@@ -157,7 +158,13 @@ int64_t CountThreads(Thread& self, bool daemons_only) {
   return count;
 }
 
-int64_t GetLongAttribute(Thread& self, Handle /*bean*/, jint attribute) {
+heap::PauseTotals PausesOf(Thread& self, Handle collector) {
+  const uint32_t offset = manager_name.Offset(self);
+  const std::string name = ToUtf8(self, heap::Load<Ref>(self, *collector, offset));
+  return *std::ranges::find(heap::Pauses(), name, &heap::PauseTotals::name);
+}
+
+int64_t GetLongAttribute(Thread& self, Handle bean, jint attribute) {
   switch (attribute) {
     case kLiveThreads:
       return CountThreads(self, false);
@@ -168,9 +175,9 @@ int64_t GetLongAttribute(Thread& self, Handle /*bean*/, jint attribute) {
     case kUptime:
       return (os::MonotonicNanos() - kStartNanos) / kNanosPerMilli;
     case kCollectionCount:
-      return static_cast<int64_t>(heap::CollectionCount());
+      return static_cast<int64_t>(PausesOf(self, bean).count);
     case kCollectionTime:
-      return heap::CollectionNanos() / kNanosPerMilli;
+      return PausesOf(self, bean).nanos / kNanosPerMilli;
     case kProcessId:
       return getpid();
     default:

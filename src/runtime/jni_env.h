@@ -1,19 +1,38 @@
-// A thread's JNIEnv and its local references. A jobject is the address of a RefSlot, or null.
+// A thread's JNIEnv and its local references. A jobject is the address of a RefSlot, or null; a weak one is tagged.
 #pragma once
 
 #include <jni.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "src/base/memory.h"
+#include "src/gc/barriers.h"
 #include "src/object/handle_stack.h"
 #include "src/object/ref.h"
 #include "src/threads/thread.h"
 
 namespace heddle {
 
-inline Handle HandleOf(jobject object) { return Handle(reinterpret_cast<RefSlot*>(object)); }
+inline constexpr uintptr_t kWeakTag = 1;
+
+inline bool IsWeak(jobject object) { return (reinterpret_cast<uintptr_t>(object) & kWeakTag) != 0; }
+
+// The root itself. What a weak one holds may be compared, but not used.
+inline Handle RootOf(jobject object) {
+  return Handle(reinterpret_cast<RefSlot*>(reinterpret_cast<uintptr_t>(object) & ~kWeakTag));
+}
+
+// For a running thread. A weak reference's object is held strongly from now until the innermost HandleScope ends.
+inline Handle HandleOf(jobject object) {
+  if (!IsWeak(object)) [[likely]]
+    return RootOf(object);
+  Thread& self = *Thread::Current();
+  heap::KeepAlive(self, *RootOf(object));
+  return self.Keep(*RootOf(object));
+}
+
 inline jobject JobjectOf(Handle handle) { return reinterpret_cast<jobject>(handle.slot()); }
 
 // Local references lie on the thread's HandleStack. Only the thread itself uses this, while it is running, and nothing

@@ -79,6 +79,7 @@ class alignas(64) Shard {
     if (used_ >= entries_.size() / 4 * 3) Rebuild();
     Entry& entry = Probe(hash, [&](Ref string) { return string && ContentsOf(self, string) == contents; });
     if (entry.hash == 0 && candidate) Fill(entry, hash, candidate);
+    heap::KeepAlive(self, entry.string.get());
     return entry.string.get();
   }
 

@@ -57,6 +57,7 @@ MaybeOptionError CompleteFlags(uint64_t physical_memory) {
   if (flags::ThreadStackSize < kSmallestStackKiB) {
     return InvalidOption("The Java thread stack size specified is too small. Specify at least {}k", kSmallestStackKiB);
   }
+  if (flags::UseG1GC || flags::UseConcMarkSweepGC) return Conflict("The concurrent collectors are not built");
   if (flags::UseSerialGC && flags::UseParallelGC) return Conflict("Multiple garbage collectors selected");
   if (flags::UseSerialGC) flags::ParallelGCThreads = 1;
   return SizeHeap(flags::MaxRAM != 0 ? flags::MaxRAM : physical_memory);

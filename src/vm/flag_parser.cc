@@ -34,9 +34,16 @@ struct Range {
 };
 
 constexpr Range kRanges[] = {
-    {"ActiveProcessorCount", -1, INT32_MAX}, {"InitialRAMPercentage", 0, 100}, {"MaxRAMPercentage", 0, 100},
-    {"MaxTenuringThreshold", 0, 16},         {"MinRAMPercentage", 0, 100},     {"ParallelGCThreads", 0, 1024},
+    {"ActiveProcessorCount", -1, INT32_MAX},
+    {"InitialRAMPercentage", 0, 100},
+    {"MaxRAMPercentage", 0, 100},
+    {"MaxTenuringThreshold", 0, 16},
+    {"MinRAMPercentage", 0, 100},
+    {"ParallelGCThreads", 0, 1024},
     {"ThreadStackSize", 0, 1024 * 1024},
+    {"ConcGCThreads", 0, 1024},
+    {"InitiatingHeapOccupancyPercent", -1, 100},
+    {"CMSInitiatingOccupancyFraction", -1, 100},
 };
 
 // "-XX:+Name", "-XX:-Name" or "-XX:Name=value", taken apart.

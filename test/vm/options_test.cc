@@ -131,9 +131,9 @@ TEST_F(OptionsTest, OnlyUnknownOptionsCanBeIgnored) {
 
 TEST_F(OptionsTest, TuningGetsOneLineAndWhatHoldsGetsNone) {
   testing::internal::CaptureStderr();
-  EXPECT_EQ(Apply({"-XX:NewRatio=3", "-XX:+UseCompressedOops", "-XX:-UseZGC", "-Xshare:off"}), "");
+  EXPECT_EQ(Apply({"-XX:GCTimeRatio=3", "-XX:+UseCompressedOops", "-XX:-UseZGC", "-Xshare:off"}), "");
   EXPECT_EQ(testing::internal::GetCapturedStderr(),
-            "Heddle: ignoring -XX:NewRatio=3, which tunes something that this VM does not have\n");
+            "Heddle: ignoring -XX:GCTimeRatio=3, which tunes something that this VM does not have\n");
 }
 
 TEST_F(OptionsTest, TheCommandLineComesBetweenTheTwoVariables) {
