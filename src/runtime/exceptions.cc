@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <string>
 
@@ -62,22 +63,27 @@ constinit Handle spare_errors[kSpareErrors];
 constinit std::atomic<uint64_t> spare_errors_taken = 0;
 constinit Handle shared_error;
 
-[[noreturn]] void FailToThrow(Thread& self, const char* reason, const char* class_name, Message message) {
-  std::string text = Format("{}: {}", reason, DottedName(class_name));
+std::string DescribeUnmade(Thread& self, const char* class_name, Message message) {
+  std::string text = DottedName(class_name);
   if (message) text += Format(": {}", *message);
   for (const StackFrame& frame : CaptureStackTrace(self)) text += "\n\tat " + DescribeFrame(frame);
-  Fatal("{}", text);
+  return text;
+}
+
+// An option can cause this, such as a heap that is too small, so it is no crash.
+[[noreturn]] void AbandonBoot(const std::string& exception) {
+  std::printf("Error occurred during initialization of VM\n%s\n", exception.c_str());
+  std::fflush(stdout);
+  std::_Exit(1);
 }
 
 // Lives while the VM makes one exception.
 class Making {
  public:
   Making(Thread& self, const char* class_name, Message message) : self_(self), scope_(self) {
-    if (!is_ready.load(std::memory_order_acquire)) {
-      FailToThrow(self, "an exception was thrown before the VM had booted", class_name, message);
-    }
+    if (!is_ready.load(std::memory_order_acquire)) AbandonBoot(DescribeUnmade(self, class_name, message));
     if (++self.exceptions_in_making > kDeepestNesting) {
-      FailToThrow(self, "making an exception fails again and again", class_name, message);
+      Fatal("making an exception fails again and again: {}", DescribeUnmade(self, class_name, message));
     }
     self.TakeException();
   }

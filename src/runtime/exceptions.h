@@ -44,7 +44,7 @@ void ThrowClassCast(Thread& self, const Klass& from, const Klass& to);
 void ThrowIllegalMonitorState(Thread& self);
 
 // Initialises the classes above and sets aside what OutOfMemoryError needs. Called once, after System.initPhase1.
-// Until then it is fatal to throw.
+// Until then a throw ends the process with a report.
 bool InitializeExceptions(Thread& self);
 
 // Prints and clears the pending exception without running Java code, so it also works during boot.
