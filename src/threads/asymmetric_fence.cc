@@ -1,7 +1,6 @@
 #include "src/threads/asymmetric_fence.h"
 
 #include <linux/membarrier.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "src/base/check.h"
 #include "src/base/mutex.h"
 #include "src/base/os.h"
+#include "src/threads/native_thread.h"
 
 namespace heddle {
 namespace {
@@ -40,12 +40,10 @@ void HeavyFence() {
 // Registering waits for a grace period of the kernel's, which takes milliseconds.
 void PrepareHeavyFence() {
   if constexpr (kThreadSanitizer) return;
-  const auto prepare = [](void*) -> void* {
+  SpawnNativeThread([](void*) -> void* {
     HasMembarrier();
     return nullptr;
-  };
-  pthread_t thread{};
-  if (pthread_create(&thread, nullptr, prepare, nullptr) == 0) pthread_detach(thread);
+  });
 }
 
 }  // namespace heddle

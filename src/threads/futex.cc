@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <ctime>
 
 #include "src/base/os.h"
+#include "src/threads/native_thread.h"
 
 namespace heddle {
 namespace {
@@ -34,7 +36,27 @@ void FutexWait(std::atomic<uint32_t>& word, uint32_t expected, int64_t deadline)
 
 void FutexWakeAll(std::atomic<uint32_t>& word) { Futex(word, FUTEX_WAKE, INT_MAX, nullptr); }
 
+constinit std::atomic<uint32_t> futex_slots = 64;
+
+// Older kernels refuse this, and use one large table for all processes.
+void* ResizeFutexTable(void* /*unused*/) {
+  constexpr int kFutexHash = 78;     // PR_FUTEX_HASH
+  constexpr uint64_t kSetSlots = 1;  // PR_FUTEX_HASH_SET_SLOTS
+  prctl(kFutexHash, kSetSlots, uint64_t{futex_slots.load()}, uint64_t{0}, uint64_t{0});
+  return nullptr;
+}
+
 }  // namespace
+
+// Since Linux 6.17 a process has its own table of sleepers, sized by its cores: 16 chains on a small machine, one of
+// which every wake-up walks. Resizing can take milliseconds, so it is rare and done in the background.
+void ReserveFutexesFor(uint32_t threads) {
+  constexpr uint32_t kGrowth = 8;
+  uint32_t slots = futex_slots.load(std::memory_order_relaxed);
+  if (threads > 2 * slots && futex_slots.compare_exchange_strong(slots, kGrowth * slots)) {
+    SpawnNativeThread(ResizeFutexTable);
+  }
+}
 
 void EventCount::Await(uint32_t ticket) {
   ++sleepers_;

@@ -13,6 +13,9 @@ inline void Pause(uint32_t times = 1) {
   for (uint32_t i = 0; i < times; ++i) __builtin_ia32_pause();
 }
 
+// Lets the kernel find one sleeper quickly among that many threads.
+void ReserveFutexesFor(uint32_t threads);
+
 // Waiting for a condition without a lock: take a ticket, test the condition, then await the ticket.
 class EventCount {
  public:
@@ -44,8 +47,8 @@ class Parker {
   bool Spin(int64_t deadline);
 
   std::atomic<uint32_t> state_ = kEmpty;
-  uint16_t penalty_ = 0;  // What the last failed spin added to skips_left_.
-  uint16_t skips_left_ = 0;
+  uint16_t penalty_ = 0;     // What the last failed spin added to skips_left_.
+  uint16_t skips_left_ = 1;  // Many threads block only once, and for long.
 };
 
 }  // namespace heddle

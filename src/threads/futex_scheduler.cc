@@ -1,6 +1,5 @@
 // The scheduler of native threads. One whose Java thread has ended waits a while for another to carry, which saves
 // that thread's start the mapping of a stack, its page faults and the kernel's clone.
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -12,7 +11,7 @@
 #include "src/base/os.h"
 #include "src/threads/futex.h"
 #include "src/threads/java_thread.h"
-#include "src/threads/native_stack.h"
+#include "src/threads/native_thread.h"
 #include "src/threads/safepoint.h"
 #include "src/threads/scheduler.h"
 
@@ -92,17 +91,6 @@ void* RunCarrier(void* argument) {
   return nullptr;
 }
 
-bool Spawn(Carrier& carrier) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_t thread{};
-  const bool spawned = pthread_attr_setstacksize(&attributes, carrier.stack_bytes) == 0 &&
-                       pthread_create(&thread, &attributes, RunCarrier, &carrier) == 0;
-  pthread_attr_destroy(&attributes);
-  return spawned;
-}
-
 class FutexScheduler final : public Scheduler {
  public:
   void Block(Thread& self, int64_t deadline, WakeHint hint) override {
@@ -129,12 +117,13 @@ class FutexScheduler final : public Scheduler {
     Carrier& carrier = idle != nullptr ? *idle : *new Carrier;
     carrier.stack_bytes = native_bytes;
     carrier.identity = &identity;
+    ReserveFutexesFor(identity.index);
     carrier.body = body;
     if (idle != nullptr) {
       carrier.parker.Post();
       return true;
     }
-    if (Spawn(carrier)) return true;
+    if (SpawnNativeThread(RunCarrier, &carrier, native_bytes)) return true;
     delete &carrier;
     return false;
   }

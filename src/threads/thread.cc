@@ -9,7 +9,7 @@
 #include "src/threads/java_thread.h"
 #include "src/threads/lock_word.h"
 #include "src/threads/monitor_table.h"
-#include "src/threads/native_stack.h"
+#include "src/threads/native_thread.h"
 #include "src/threads/world.h"
 
 namespace heddle {
