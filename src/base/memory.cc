@@ -1,6 +1,7 @@
 #include "src/base/memory.h"
 
 #include <mimalloc.h>
+#include <sys/mman.h>
 
 #include <cstdlib>
 
@@ -19,6 +20,19 @@ constexpr bool kSanitized = false;
 
 // mimalloc aligns a block to 16 bytes when its size is a multiple of 16.
 size_t Padded(size_t bytes) { return bytes > SIZE_MAX - 16 ? bytes : AlignUp(bytes == 0 ? 1 : bytes, 16); }
+
+// mimalloc gives each thread 64 KiB for each size that it allocates. On huge pages, which mimalloc would ask for, all
+// of that is resident: gigabytes for thousands of threads. So its first arena is one that refuses them.
+[[gnu::constructor(101)]] void KeepOffHugePages() {
+  if (kSanitized) return;
+  constexpr size_t kBytes = 8 * kGiB;
+  void* arena = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (arena == MAP_FAILED) return;
+  madvise(arena, kBytes, MADV_NOHUGEPAGE);
+  mi_manage_os_memory(arena, kBytes, /*is_committed=*/true, /*is_pinned=*/false, /*is_zero=*/true, /*numa_node=*/-1);
+  // For later arenas. Only now: read at mimalloc's start, this would take them from the Java heap as well.
+  mi_option_disable(mi_option_allow_thp);
+}
 
 }  // namespace
 
