@@ -93,7 +93,10 @@ Thread* BootVm() {
 
   Thread& self = Thread::Attach();
   const HandleScope scope(self);
-  if (StartJavaLang(self) && StartModules(self)) return &self;
+  if (StartJavaLang(self)) {
+    if (flags::UseCompiler) engine.compiler = &StartCompiler(self);
+    if (StartModules(self)) return &self;
+  }
   if (self.has_exception()) {
     PrintBootFailure({});
     PrintPendingException(self);
