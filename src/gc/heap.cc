@@ -42,6 +42,7 @@ constinit RefSlot pending_references;
 // is that pending_references is not null.
 constinit VmLock collection_lock;
 constinit PauseTotals pauses{.name = "Heddle Collector"};
+constinit std::atomic<int64_t> collected_fully_at = 0;
 constinit std::atomic<int64_t> bytes_until_stress = 0;
 
 size_t BufferBytes(const Thread& thread) { return reinterpret_cast<size_t>(thread.gc_data); }
@@ -170,6 +171,7 @@ bool Initialize(std::string& error) {
   }
   barriers.region_shift = plan->space().region_shift();
   AddThreadListener(mutator_listener);
+  collected_fully_at = os::MonotonicNanos();
   return true;
 }
 
@@ -194,6 +196,7 @@ uintptr_t AllocateSlow(Thread& self, size_t bytes) {
 
 void CollectFully(Thread& self) {
   const VmLocker locker(self, collection_lock);
+  collected_fully_at = os::MonotonicNanos();
   StopAndCollect(self, [](gc::RootSet& roots) {
     plan->CollectFully(roots, "System.gc()", gc::Packing::kQuick, plan->LeastRecentlyUsedPolicy());
   });
@@ -239,5 +242,6 @@ size_t UsedBytes() { return plan->UsedBytes(); }
 size_t CommittedBytes() { return plan->CommittedBytes(); }
 size_t MaxBytes() { return plan->space().max_bytes(); }
 std::span<const PauseTotals> Pauses() { return {&pauses, 1}; }
+int64_t NanosSinceCollectFully() { return os::MonotonicNanos() - collected_fully_at; }
 
 }  // namespace heddle::heap

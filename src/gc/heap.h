@@ -75,4 +75,7 @@ struct PauseTotals {
 // For a running thread, until its next safepoint. The kinds never change.
 std::span<const PauseTotals> Pauses();
 
+// Since the last call of CollectFully, or since the heap was made.
+int64_t NanosSinceCollectFully();
+
 }  // namespace heddle::heap

@@ -85,7 +85,6 @@ Ref InitClassName(Thread& self, Klass& klass) {
   return name;
 }
 
-Ref GetSuperclass(Thread& /*self*/, Klass& klass) { return klass.is_interface() ? Ref() : MirrorOrNull(klass.super); }
 Ref GetInterfaces(Thread& self, Klass& klass) { return MakeClassArray(self, klass.interfaces); }
 Ref GetDeclaringClass(Thread& self, Klass& klass) { return MirrorOrNull(DeclaringClassOf(self, klass)); }
 Ref GetNestHost(Thread& self, Klass& klass) { return MirrorOrNull(NestHostOf(self, klass)); }
@@ -154,7 +153,7 @@ const BuiltinTable kClass("java/lang/Class", {
                                                  Bind<HasInstance>("isInstance"),
                                                  Bind<IsAssignableFrom>("isAssignableFrom"),
                                                  Bind<OnKlass<InitClassName>>("initClassName"),
-                                                 Bind<OnKlass<GetSuperclass>>("getSuperclass"),
+                                                 Bind<OnKlass<ReflectSuperclass>>("getSuperclass"),
                                                  Bind<OnKlass<GetInterfaces>>("getInterfaces0"),
                                                  Bind<OnKlass<GetDeclaringClass>>("getDeclaringClass0"),
                                                  Bind<OnKlass<AsArray<MemberClassesOf>>>("getDeclaredClasses0"),

@@ -62,7 +62,6 @@ Ref Define(Thread& self, const char* name, Handle loader, const jbyte* bytes, js
   return MirrorOrNull(DefineClass(self, Loader::Of(self, *loader), definition));
 }
 
-Ref GetSuperclass(Thread& /*self*/, Klass& klass) { return klass.is_interface() ? Ref() : MirrorOrNull(klass.super); }
 Ref GetObjectClass(Thread& /*self*/, Handle object) { return KlassOf(*object)->mirror(); }
 Ref GetModule(Thread& self, Klass& klass) { return heap::Load<Ref>(self, klass.mirror(), known_offsets.mirror_module); }
 bool IsAssignable(Thread& /*self*/, Klass& from, Klass& to) { return &from == &to || from.IsSubtypeOf(to); }
@@ -211,7 +210,7 @@ void InstallObjectFunctions(JNINativeInterface_& table) {
 
   table.DefineClass = Entry<Define>;
   table.FindClass = Entry<FindClass>;
-  table.GetSuperclass = Entry<GetSuperclass>;
+  table.GetSuperclass = Entry<ReflectSuperclass>;
   table.IsAssignableFrom = Entry<IsAssignable>;
   table.GetModule = Entry<GetModule>;
   table.AllocObject = Entry<Instantiate>;

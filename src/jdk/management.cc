@@ -16,6 +16,7 @@
 #include "src/jdk/jni_table.h"
 #include "src/object/class_space.h"
 #include "src/runtime/boot_member.h"
+#include "src/runtime/builtins.h"
 #include "src/runtime/exceptions.h"
 #include "src/runtime/java_threads.h"
 #include "src/runtime/object_arrays.h"
@@ -222,6 +223,13 @@ Table MakeTable(std::index_sequence<slots...> /*all*/) {
   set("GetThreadCpuTimeWithKind", GetThreadCpuTime);
   return table;
 }
+
+// The libraries would replace the table's refusal with an InternalError, or do not use the table.
+void RefusePeakUsage(Thread& self) { Refuse(self, "peak usage of a pool"); }
+void RefuseThreadSnapshot(Thread& self) { Refuse(self, "thread snapshots"); }
+
+const BuiltinTable kPool("sun/management/MemoryPoolImpl", {Bind<RefusePeakUsage>("getPeakUsage0")});
+const BuiltinTable kSnapshot("jdk/internal/vm/ThreadSnapshot", {Bind<RefuseThreadSnapshot>("create")});
 
 }  // namespace
 

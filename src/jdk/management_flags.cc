@@ -1,5 +1,6 @@
 // The flag table as HotSpotDiagnosticMXBean shows it. No flag can be changed while the VM runs.
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,8 @@ struct Option {
 };
 
 std::vector<Option> AllOptions() {
-#define HEDDLE_OPTION(type, name, initial, help) {#name, Format("{}", flags::name), flags::name == (initial)},
+#define HEDDLE_OPTION(type, name, initial, help) \
+  {#name, Format("{}", flags::name), std::equal_to<type>()(flags::name, initial)},
   // Libraries that estimate the sizes of objects ask for the first two.
   return {{"UseCompressedOops", Format("{}", sizeof(RefSlot) < sizeof(void*)), true},
           {"ObjectAlignmentInBytes", Format("{}", kObjectAlignment), true},

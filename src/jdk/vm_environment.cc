@@ -1,14 +1,14 @@
 // What the library asks about the VM and the machine: properties, arguments, processors and optional features.
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
 #include <string>
 #include <vector>
 
+#include "src/base/container.h"
+#include "src/base/flags.h"
 #include "src/base/memory.h"
 #include "src/base/os.h"
 #include "src/gc/access.h"
+#include "src/gc/heap.h"
 #include "src/jdk/native_entry.h"
 #include "src/runtime/boot_member.h"
 #include "src/runtime/builtins.h"
@@ -59,9 +59,12 @@ Ref GetTemporaryDirectory(Thread& self) { return NewString(self, "/tmp"); }
 bool IsPreviewEnabled(Thread& /*self*/) { return Settings().preview_enabled; }
 Ref GetVectorFeatures(Thread& self) { return NewString(self, ""); }
 
+bool UsesContainerSupport(Thread& /*self*/) { return flags::UseContainerSupport; }
+
 bool IsContainerized(Thread& /*self*/) {
-  return os::ProcessorCount() < sysconf(_SC_NPROCESSORS_ONLN) ||
-         os::PhysicalMemory() < static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * os::kPageSize;
+  const os::ContainerLimits limits = os::ReadContainerLimits("");
+  const os::ContainerLimits none;
+  return limits.memory != none.memory || limits.processors != none.processors;
 }
 
 const BuiltinTable kSystem("java/lang/System", {Bind<DoNothing>("registerNatives")});
@@ -69,8 +72,9 @@ const BuiltinTable kProperties("jdk/internal/util/SystemProps$Raw", {Bind<GetPro
 const BuiltinTable kPreview("jdk/internal/misc/PreviewFeatures", {Bind<IsPreviewEnabled>("isPreviewEnabled")});
 const BuiltinTable kVmSupport("jdk/internal/vm/VMSupport", {Bind<InitAgentProperties>("initAgentProperties"),
                                                             Bind<GetTemporaryDirectory>("getVMTemporaryDirectory")});
-const BuiltinTable kContainers("jdk/internal/platform/CgroupMetrics", {Bind<Answer<true>>("isUseContainerSupport"),
-                                                                       Bind<IsContainerized>("isContainerized0")});
+const BuiltinTable kContainers("jdk/internal/platform/CgroupMetrics",
+                               {Bind<UsesContainerSupport>("isUseContainerSupport"),
+                                Bind<IsContainerized>("isContainerized0")});
 
 // Features that the library has a fallback for, or can do without. There is no archive of shared classes.
 const BuiltinTable kSharedClasses("jdk/internal/misc/CDS", {
@@ -116,6 +120,9 @@ const BuiltinTable kPerf("jdk/internal/perf/Perf", {
 }  // namespace
 
 HEDDLE_EXPORT jint JVM_ActiveProcessorCount() { return os::ProcessorCount(); }
+
+// RMI asks, and collects the heap if the answer is too large.
+HEDDLE_EXPORT jlong JVM_MaxObjectInspectionAge() { return heap::NanosSinceCollectFully() / 1'000'000; }
 
 HEDDLE_EXPORT jobjectArray JVM_GetVmArguments(JNIEnv* env) {
   return Enter<jobjectArray>(env, [](Thread& self) { return MakePlatformStringArray(self, Settings().arguments); });

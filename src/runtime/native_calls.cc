@@ -29,11 +29,15 @@ constinit BootMethod find_native("java/lang/ClassLoader", "findNative",
 
 // The JNIEnv, and the receiver or the class.
 constexpr size_t kLeadingArguments = 2;
+// A function that takes at most this many integers and pointers, and nothing else, is called without libffi, whose
+// general path costs more than all the rest of the call.
+constexpr size_t kDirectArguments = 8;
 
 struct NativeBinding {
   std::atomic<void*> function = nullptr;
   std::span<Kind> parameters;
-  ffi_cif signature = {};
+  bool is_direct = false;
+  ffi_cif signature;
 };
 
 ffi_type* FfiTypeOf(Kind kind) {
@@ -42,6 +46,8 @@ ffi_type* FfiTypeOf(Kind kind) {
                                                &ffi_type_pointer, &ffi_type_void};
   return kTypes[static_cast<int>(kind)];
 }
+
+bool IsFloating(Kind kind) { return kind == Kind::kFloat || kind == Kind::kDouble; }
 
 NativeBinding& BindingOf(Method& method) {
   void* known = method.native_data.load(std::memory_order_acquire);
@@ -57,6 +63,8 @@ NativeBinding& BindingOf(Method& method) {
     binding->parameters[index] = KindOf(parameter.front());
     types[kLeadingArguments + index++] = FfiTypeOf(KindOf(parameter.front()));
   }
+  binding->is_direct = types.size() <= kDirectArguments && !IsFloating(method.result) &&
+                       std::ranges::none_of(binding->parameters, IsFloating);
   HEDDLE_CHECK(ffi_prep_cif(&binding->signature, FFI_DEFAULT_ABI, types.size(), FfiTypeOf(method.result),
                             types.data()) == FFI_OK);
   const bool won = method.native_data.compare_exchange_strong(known, binding, std::memory_order_acq_rel);
@@ -110,14 +118,51 @@ bool AppendMangled(std::string_view name, std::string& out) {
 
 Slot AsJobject(Slot& slot) { return AsRoot(slot).get() ? reinterpret_cast<Slot>(&slot) : 0; }
 
+// The ABI gives each integer a word of its own, and lets a function ignore the arguments that it does not declare.
+Slot CallDirectly(void* function, const Slot* words) {
+  using Function = Slot (*)(Slot, Slot, Slot, Slot, Slot, Slot, Slot, Slot);
+  static_assert(kDirectArguments == 8);
+  return reinterpret_cast<Function>(function)(words[0], words[1], words[2], words[3], words[4], words[5], words[6],
+                                              words[7]);
+}
+
+Slot CallThroughFfi(ffi_cif& signature, void* function, Slot* words) {
+  auto* addresses = static_cast<void**>(__builtin_alloca(signature.nargs * sizeof(void*)));
+  for (size_t i = 0; i < signature.nargs; ++i) addresses[i] = words + i;
+  Slot result = 0;
+  ffi_call(&signature, reinterpret_cast<void (*)()>(function), &result, addresses);
+  return result;
+}
+
+// The bits above a narrow result are undefined.
+Slot FromNativeResult(Kind kind, Slot word) {
+  switch (kind) {
+    case Kind::kBoolean:
+      return ToSlot(static_cast<jboolean>(word) != JNI_FALSE);
+    case Kind::kByte:
+      return ToSlot(static_cast<jbyte>(word));
+    case Kind::kChar:
+      return ToSlot(static_cast<jchar>(word));
+    case Kind::kShort:
+      return ToSlot(static_cast<jshort>(word));
+    case Kind::kReference:
+      return ToSlot(HandleOf(reinterpret_cast<jobject>(word)));
+    default:
+      return word;
+  }
+}
+
 }  // namespace
 
 JniNames JniNamesOf(std::string_view class_name, std::string_view method_name, std::string_view descriptor) {
   std::string name = "Java_";
-  if (!AppendMangled(class_name, name) || !AppendMangled(method_name, name += '_')) return {};
+  if (!AppendMangled(class_name, name)) return {};
+  name += '_';
+  if (!AppendMangled(method_name, name)) return {};
   JniNames names = {name};
   const auto parameters_end = descriptor.size() - ReturnType(descriptor).size() - 1;
-  if (AppendMangled(descriptor.substr(1, parameters_end - 1), name += "__")) names.push_back(name);
+  name += "__";
+  if (AppendMangled(descriptor.substr(1, parameters_end - 1), name)) names.push_back(name);
   return names;
 }
 
@@ -163,9 +208,8 @@ Slot CallNative(Thread& self, Method& method, Slot* arguments) {
 
   JniEnv& env = JniEnv::Of(self);
   const NativeMethodScope locals(env);
-  const size_t count = kLeadingArguments + binding.parameters.size();
-  auto* values = static_cast<Slot*>(__builtin_alloca(count * sizeof(Slot)));
-  auto* addresses = static_cast<void**>(__builtin_alloca(count * sizeof(void*)));
+  Slot few[kDirectArguments] = {};
+  Slot* values = binding.is_direct ? few : static_cast<Slot*>(__builtin_alloca(binding.signature.nargs * sizeof(Slot)));
   Slot* value = values;
   *value++ = reinterpret_cast<Slot>(static_cast<JNIEnv*>(&env));
   // A local of its own for the class, since native code may delete it.
@@ -175,16 +219,13 @@ Slot CallNative(Thread& self, Method& method, Slot* arguments) {
     *value++ = kind == Kind::kReference ? AsJobject(*arguments) : *arguments;
     arguments += InfoOf(kind).slots;
   }
-  for (size_t i = 0; i < count; ++i) addresses[i] = values + i;
 
-  Slot result = 0;  // libffi extends a narrow integer to the whole word.
+  Slot result = 0;
   {
     const ScopedSafe safe(self);
-    ffi_call(&binding.signature, reinterpret_cast<void (*)()>(function), &result, addresses);
+    result = binding.is_direct ? CallDirectly(function, values) : CallThroughFfi(binding.signature, function, values);
   }
-  if (self.has_exception()) return 0;
-  if (method.result == Kind::kReference) return ToSlot(HandleOf(reinterpret_cast<jobject>(result)));
-  return method.result == Kind::kBoolean ? ToSlot(result != 0) : result;
+  return self.has_exception() ? 0 : FromNativeResult(method.result, result);
 }
 
 }  // namespace heddle

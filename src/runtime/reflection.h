@@ -28,6 +28,11 @@ void WriteField(Thread& self, Handle object, BootField& field, T value) {
 
 inline Ref MirrorOrNull(const Klass* klass) { return klass == nullptr ? Ref() : klass->mirror(); }
 
+// Class.getSuperclass.
+inline Ref ReflectSuperclass(Thread& /*self*/, Klass& klass) {
+  return klass.is_interface() ? Ref() : MirrorOrNull(klass.super);
+}
+
 // Of a Method or a Constructor.
 Method& MethodOfReflected(Thread& self, Handle executable);
 Field& FieldOfReflected(Thread& self, Handle field);

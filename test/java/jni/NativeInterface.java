@@ -31,6 +31,8 @@ public class NativeInterface {
 
     static native double sum(boolean z, byte b, char c, short s, int i, long j, float f, double d, Object l,
                              double d2, double d3, double d4, double d5, double d6, double d7, float f2, byte b2);
+    static native char lastOfSix(byte b, short s, Object l, long j, boolean z, int i);
+    static native short narrowToShort(int value);
     static native byte narrow(int value);
     static native boolean truthy(int value);
     static native int over_loaded(int value);
@@ -85,7 +87,7 @@ public class NativeInterface {
 
     static void binding() {
         System.out.println(sum(true, (byte) -2, '\uffff', (short) -4, 5, 1L << 40, 0.5f, 0.25, null, 1, 2, 3, 4, 5, 6, 7f, (byte) -8));
-        System.out.println(narrow(0x1ff) + " " + truthy(2) + " " + truthy(0));
+        System.out.println((int) lastOfSix((byte) -1, (short) -2, "", 1L << 32, true, -5) + " " + narrowToShort(0x18000) + " " + narrow(0x1ff) + " " + truthy(2) + " " + truthy(0));
         System.out.println(over_loaded(1) + " " + over_loaded(new String[5]) + " " + größe() + " " + registered());
         unregister();
         attempt(NativeInterface::registered);

@@ -46,6 +46,10 @@ NATIVE(jdouble, sum, jboolean z, jbyte b, jchar c, jshort s, jint i, jlong j, jf
        jdouble d2, jdouble d3, jdouble d4, jdouble d5, jdouble d6, jdouble d7, jfloat f2, jbyte b2) {
   return (double)(z + b + c + s + i + j + (l == NULL) + b2) + f + d + d2 + d3 + d4 + d5 + d6 + d7 + f2;
 }
+NATIVE(jchar, lastOfSix, jbyte b, jshort s, jobject l, jlong j, jboolean z, jint i) {
+  return b == -1 && s == -2 && l != NULL && j == 1L << 32 && z ? (jchar)i : 0;
+}
+NATIVE(jshort, narrowToShort, jint value) { return (jshort)value; }
 NATIVE(jbyte, narrow, jint value) { return (jbyte)value; }
 NATIVE(jboolean, truthy, jint value) { return (jboolean)value; }
 NATIVE(jint, over_1loaded__I, jint value) { return value + 1; }
