@@ -10,6 +10,7 @@ constexpr size_t kLargestChunk = 64 * kKiB;
 }  // namespace
 
 Arena::~Arena() {
+  if (account_ != nullptr) account_->fetch_sub(held_bytes_, std::memory_order_relaxed);
   while (last_ != nullptr) FreeNative(std::exchange(last_, last_->previous));
 }
 
@@ -19,6 +20,8 @@ void* Arena::AllocateShared(size_t bytes) {
 }
 
 std::byte* Arena::NewChunk(size_t bytes) {
+  held_bytes_ += bytes;
+  if (account_ != nullptr) account_->fetch_add(bytes, std::memory_order_relaxed);
   last_ = ::new (AllocateNative(sizeof(Chunk) + bytes)) Chunk{last_};
   return reinterpret_cast<std::byte*>(last_ + 1);
 }

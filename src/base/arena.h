@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,7 +19,9 @@ class Arena {
  public:
   enum class Sharing : uint8_t { kOneThread, kThreadSafe };
 
-  constexpr explicit Arena(Sharing sharing = Sharing::kOneThread) : shared_(sharing == Sharing::kThreadSafe) {}
+  // `account`, if given, counts the bytes that the arena holds.
+  constexpr explicit Arena(Sharing sharing = Sharing::kOneThread, std::atomic<size_t>* account = nullptr)
+      : account_(account), shared_(sharing == Sharing::kThreadSafe) {}
   ~Arena();
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -68,6 +71,8 @@ class Arena {
   std::byte* end_ = nullptr;
   Chunk* last_ = nullptr;
   size_t next_chunk_bytes_ = 4 * kKiB;
+  size_t held_bytes_ = 0;
+  std::atomic<size_t>* const account_;
   const bool shared_;
   Mutex mutex_;
 };

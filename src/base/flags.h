@@ -16,6 +16,8 @@
   X(double, InitialRAMPercentage, 1.5625, "The default initial heap, as a share of memory")                \
   X(uint64_t, MaxDirectMemorySize, 0, "The limit of direct byte buffers; by default the heap's")           \
   X(int64_t, AutoBoxCacheMax, 128, "The largest Integer that boxing takes from a cache")                   \
+  X(uint64_t, MaxMetaspaceSize, 0, "The limit of classes' metadata; 0 sets none")                          \
+  X(bool, ClassUnloading, true, "Free classes that nothing can reach (-Xnoclassgc turns it off)")          \
   X(bool, UseContainerSupport, true, "Respect the memory and processor limits of the control group")       \
   X(int64_t, ActiveProcessorCount, -1, "The number of cores to assume; -1 asks the system")                \
   X(bool, UseG1GC, false, "Mark concurrently, and evacuate the old regions that pay best")                 \
@@ -44,6 +46,7 @@
   X(int64_t, MaxJavaStackTraceDepth, 1024, "Frames kept in an exception's stack trace; 0 keeps all")       \
   X(bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")         \
   X(std::string_view, LockPolicy, "biased", "The first monitor state allowed: biased, thin or fat")        \
+  X(bool, VMContinuations, true, "Run virtual threads on fibers; if off, each has a native thread")        \
   X(bool, StressLocks, false, "Revoke and inflate monitors at random")                                     \
   X(bool, UseCompiler, true, "Compile hot methods (-Xint turns it off)")                                   \
   X(bool, BackgroundCompilation, true, "Compile on a thread of its own (-Xcomp turns it off)")             \

@@ -18,6 +18,8 @@
 #include "src/compiler/passes/passes.h"
 #include "src/compiler/x64/generate.h"
 #include "src/compiler/x64/stubs.h"
+#include "src/gc/barriers.h"
+#include "src/object/class_group.h"
 #include "src/threads/safepoint.h"
 
 namespace heddle::compiler {
@@ -55,7 +57,18 @@ void KeepDependencies(CompiledCode& code, const Vector<Dependency>& dependencies
   code.dependencies = kept;
 }
 
-class Broker final : public Compiler {
+// Gives the code a constant for each class that it must not outlive.
+void KeepClasses(CompiledCode& code, const Vector<Handle>& profiled) {
+  const ClassGroup& own = *code.entry->method->holder->group;
+  if (own.can_unload()) code_cache.AddRoot(*own.owner());
+  for (const Handle owner : profiled) {
+    if (*owner == *own.owner()) continue;
+    code_cache.AddRoot(*owner);
+    code.keeps_foreign_classes = true;
+  }
+}
+
+class Broker final : public Compiler, public UnloadListener {
  public:
   void OnHotMethod(Thread& self, Method& method) override {
     MethodRecord& record = MethodRecord::Of(method);
@@ -86,9 +99,26 @@ class Broker final : public Compiler {
   void OnClassLinked(Thread& self, Klass& klass) override { CheckDependentsOfSupertypes(self, klass); }
   void OnCallSiteChanged(Thread& self, Handle /*call_site*/) override { CheckDependentsOfCallSites(self); }
 
+  void ReleaseProfiledClasses(Thread& self) override { RetireCodeWithForeignClasses(self); }
+
+  void OnGroupsDied() override {
+    ForgetDeadCode();
+    const MutexLock lock(mutex_);
+    std::erase_if(queue_, [](const Task& task) { return task.entry->method->holder->group->is_dead(); });
+  }
+
+  void OnClassFreed(Klass& klass) override {
+    for (const Method& method : klass.methods) {
+      const auto* record = static_cast<MethodRecord*>(method.compiler_data.load());
+      if (record != nullptr) delete record->analysis;
+      delete record;
+    }
+  }
+
   [[noreturn]] void Serve() {
     Thread& self = Thread::Attach();
     for (;;) {
+      const HandleScope handles(self);
       EntryPoint& entry = TakeHottest(self);
       if (const char* refusal = Compile(self, entry)) {
         if (flags::PrintCompilation) fmt::print("refuse {}: {}\n", EntryName(entry), refusal);
@@ -122,14 +152,23 @@ class Broker final : public Compiler {
     while (entry.state.load() == State::kQueued) finished_.Wait(mutex_);
   }
 
+  // The queue keeps no class loaded, so a task is taken while running, and its class gets a handle.
   EntryPoint& TakeHottest(Thread& self) {
+    for (;; AwaitRequest(self)) {
+      const MutexLock lock(mutex_);
+      if (queue_.empty()) continue;
+      const auto hottest = std::ranges::max_element(queue_, {}, &Task::reports);
+      EntryPoint& entry = *hottest->entry;
+      queue_.erase(hottest);
+      heap::KeepAlive(self, *self.Keep(*entry.method->holder->group->owner()));
+      return entry;
+    }
+  }
+
+  void AwaitRequest(Thread& self) {
     const ScopedBlocked blocked(self);
     const MutexLock lock(mutex_);
     while (queue_.empty()) requested_.Wait(mutex_);
-    const auto hottest = std::ranges::max_element(queue_, {}, &Task::reports);
-    EntryPoint& entry = *hottest->entry;
-    queue_.erase(hottest);
-    return entry;
   }
 
   // Returns why it cannot be compiled, or null.
@@ -139,7 +178,7 @@ class Broker final : public Compiler {
     if (flags::CompilationLimit > 0 && compilations_ >= flags::CompilationLimit) return "beyond -XX:CompilationLimit";
     if (!code_cache.HasRoom()) return "the code cache is full";
     const int64_t started = os::MonotonicNanos();
-    const HandleScope handles(self);
+    RefSlot* const first_constant = code_cache.roots_end();
     const Zone zone;
     Graph graph;
     HeapView heap(self, graph);
@@ -152,6 +191,8 @@ class Broker final : public Compiler {
       code = &x64::GenerateCode(self, graph, entry);
     }
     KeepDependencies(*code, heap.dependencies());
+    KeepClasses(*code, heap.kept_classes());
+    code->constants = {first_constant, code_cache.roots_end()};
     ++compilations_;
     if (flags::WritePerfMap) WritePerfMap(*code);
     if (flags::PrintCompilation) {
@@ -179,6 +220,8 @@ Compiler& StartCompiler(Thread& /*self*/) {
   static Immortal<compiler::Broker> broker;
   compiler::code_cache.Map();
   compiler::x64::GenerateStubs();
+  engine.deoptimize = compiler::x64::stubs.deoptimize_on_return;
+  AddUnloadListener(*broker);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, compiler::kCompilerStackBytes);

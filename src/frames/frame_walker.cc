@@ -1,6 +1,8 @@
 #include "src/frames/frame_walker.h"
 
 #include "src/frames/interpreter_roots.h"
+#include "src/object/class_group.h"
+#include "src/object/klass.h"
 
 namespace heddle {
 
@@ -11,6 +13,17 @@ void Frame::VisitRoots(RootVisitor visitor) const {
     return;
   }
   for (const int32_t offset : here.references()) visitor(*reinterpret_cast<RefSlot*>(sp() + offset));
+}
+
+void VisitClassesInUse(Frame youngest, RootVisitor visitor) {
+  for (Frame frame = youngest; frame; frame = frame.Caller()) {
+    if (frame.kind() != FrameKind::kCompiled) continue;
+    for (RefSlot& constant : frame.site().code->constants) visitor(constant);
+  }
+  for (MethodWalker walker(youngest); walker; walker.Next()) {
+    const ClassGroup& group = *walker.method().holder->group;
+    if (group.can_unload()) visitor(*group.owner().slot());
+  }
 }
 
 void MethodWalker::Next() {

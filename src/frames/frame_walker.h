@@ -31,11 +31,18 @@ class Frame {
     return Frame(reinterpret_cast<uintptr_t*>(sp() + bytes));
   }
 
+  bool holds_monitors() const {
+    return kind() == FrameKind::kInterpreted ? interpreted().monitor_count != 0 : site().holds_monitors;
+  }
+
   void VisitRoots(RootVisitor visitor) const;
 
  private:
   uintptr_t* return_slot_;
 };
+
+// ThreadContext::VisitClassesInUse, for a frame and its callers.
+void VisitClassesInUse(Frame youngest, RootVisitor visitor);
 
 // The Java methods that a thread is in, inlined ones included, innermost first:
 // `for (MethodWalker walker(thread); walker; walker.Next())`. It stays valid across safepoints and calls.

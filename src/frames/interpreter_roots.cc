@@ -1,5 +1,6 @@
 #include "src/frames/interpreter_roots.h"
 
+#include <utility>
 #include <vector>
 
 #include "src/base/memory.h"
@@ -57,6 +58,12 @@ void VisitInterpreterRoots(InterpreterFrame& frame, RootVisitor visitor) {
     // A return address is a bci, which is too small to be a reference.
     RefSlot& root = AsRoot(frame.slots()[slot]);
     if (root.get().address() >= kHeapStart) visitor(root);
+  }
+}
+
+void FreeRootMaps(Method& method) {
+  for (void* map = method.frames_data.load(); map != nullptr;) {
+    delete static_cast<RootMap*>(std::exchange(map, static_cast<RootMap*>(map)->next));
   }
 }
 

@@ -24,6 +24,7 @@ struct InlinePosition {
 // The part of a compiled method that stack walks need. The compiler derives its own record from it.
 struct CodeInfo {
   std::span<const InlinePosition> positions;
+  std::span<RefSlot> constants;  // The objects that it relies on. Its frames keep them alive.
 };
 
 // Followed by `reference_count` int32_t: the byte offsets of the frame's live references, from rsp as it will be after
@@ -45,6 +46,7 @@ struct ReturnSite {
   int32_t landing;  // Where an exception goes, from the address of this record.
   FrameKind kind;
   // The rest is for compiled frames only.
+  bool holds_monitors;
   uint16_t reference_count;
   uint32_t frame_bytes;  // From rsp after the return up to the frame's own return address.
   int32_t position;      // An index in code->positions.

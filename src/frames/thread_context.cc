@@ -10,4 +10,8 @@ void ThreadContext::VisitRoots(RootVisitor visitor) {
   for (Frame frame(top_frame); frame; frame = frame.Caller()) frame.VisitRoots(visitor);
 }
 
+void ThreadContext::VisitClassesInUse(RootVisitor visitor) const {
+  heddle::VisitClassesInUse(Frame(top_frame), visitor);
+}
+
 }  // namespace heddle

@@ -27,6 +27,8 @@ struct ThreadContext {
 
   // The slots below, the handles and the frames. The thread is stopped, or is the caller.
   void VisitRoots(RootVisitor visitor);
+  // For a marking: the owners of the classes whose code is on the stack. The visitor must not change these roots.
+  void VisitClassesInUse(RootVisitor visitor) const;
 
   // stack_limit, or kPollRequested. So `cmp rsp, [r15 + stack_trigger]; jb` is both the stack check and the poll.
   std::atomic<uintptr_t> stack_trigger = 0;

@@ -11,6 +11,7 @@
 #include "src/gc/barriers.h"
 #include "src/gc/generational_plan.h"
 #include "src/gc/pending_references.h"
+#include "src/object/class_roots.h"
 #include "src/threads/safepoint.h"
 #include "src/threads/vm_lock.h"
 
@@ -78,6 +79,7 @@ class VmRoots final : public gc::RootSet {
     if (part > 0) return threads_[part - 1]->VisitRoots(visitor);
     visitor(pending_references());
     VisitStrongVmRoots(visitor);
+    VisitClassRoots(visitor);
   }
   void VisitWeak(RootVisitor visitor) override { VisitWeakVmRoots(visitor); }
   RefSlot& pending_references() override { return heap::pending_references; }

@@ -7,8 +7,8 @@
 #include "src/base/flags.h"
 #include "src/interpreter/counters.h"
 #include "src/interpreter/handler.h"
+#include "src/object/class_group.h"
 #include "src/runtime/execution_engine.h"
-#include "src/runtime/loader.h"
 
 namespace heddle::interpreter {
 namespace {
@@ -101,7 +101,7 @@ HEDDLE_HANDLER(Switch) {
 
 bool TranslateSwitch(const Site& site) {
   const Instruction& instruction = site.instruction;
-  const std::span cases = site.method.holder->loader->arena().NewArray<SwitchCase>(instruction.value + 1);
+  const std::span cases = site.method.holder->group->arena().NewArray<SwitchCase>(instruction.value + 1);
   for (int which = 0; which < instruction.value; ++which) {
     cases[which].key = instruction.CaseKey(which);
     cases[which].target = site.CellAt(instruction.CaseTarget(which));

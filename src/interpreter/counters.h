@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "src/interpreter/profile.h"
+#include "src/object/class_group.h"
 #include "src/object/klass.h"
 
 namespace heddle::interpreter {
@@ -12,6 +13,7 @@ namespace heddle::interpreter {
 class Counter {
  public:
   void Increment() { value_.store(get() + 1, std::memory_order_relaxed); }
+  void Reset() { value_.store(0, std::memory_order_relaxed); }
   uint32_t get() const { return value_.load(std::memory_order_relaxed); }
 
  private:
@@ -27,10 +29,14 @@ inline bool CountDown(std::atomic<int32_t>& budget) {
 
 class TypeCounters {
  public:
+  explicit TypeCounters(const ClassGroup& home) : home_(home) {}
+  static TypeCounters* New(ClassGroup& home) { return home.arena().New<TypeCounters>(home); }
+
   void Record(const Klass& klass) {
     for (Row& row : rows_) {
       uint32_t id = row.id.load(std::memory_order_relaxed);
-      if (id == 0) row.id.store(id = klass.id(), std::memory_order_release);
+      if (id == 0) [[unlikely]]
+        id = Claim(row, klass);
       if (id != klass.id()) continue;
       row.count.Increment();
       return;
@@ -54,6 +60,12 @@ class TypeCounters {
     Counter count;
   };
 
+  class WeakRows;
+
+  // Returns the id that the row has afterwards.
+  uint32_t Claim(Row& row, const Klass& klass);
+
+  const ClassGroup& home_;
   Row rows_[profile::Types::kRows];
   Counter others_;
   std::atomic<bool> saw_null_ = false;

@@ -4,8 +4,8 @@
 #include "src/classfile/slot_kinds.h"
 #include "src/interpreter/handler.h"
 #include "src/interpreter/profile.h"
+#include "src/object/class_group.h"
 #include "src/runtime/exceptions.h"
-#include "src/runtime/loader.h"
 #include "src/runtime/resolution.h"
 #include "src/threads/sync_events.h"
 
@@ -22,7 +22,7 @@ void SetMark(const Method& method, int bci, Mark mark) {
   Cell* cells = method.cells.load(std::memory_order_relaxed);
   auto* marks = Operand<Marks*>(cells, kExceptionMarksCell);
   if (marks == nullptr) {
-    marks = method.holder->loader->arena().NewArray<Marks>(method.code().bytecode.size()).data();
+    marks = method.holder->group->arena().NewArray<Marks>(method.code().bytecode.size()).data();
     SetOperand(cells, kExceptionMarksCell, marks);
   }
   if ((marks[bci].load(std::memory_order_relaxed) & mark) == 0) marks[bci].fetch_or(mark, std::memory_order_relaxed);

@@ -4,9 +4,9 @@
 
 #include "src/interpreter/counters.h"
 #include "src/interpreter/handler.h"
+#include "src/object/class_group.h"
 #include "src/runtime/calls.h"
 #include "src/runtime/dynamic_linking.h"
-#include "src/runtime/loader.h"
 #include "src/runtime/member_lookup.h"
 #include "src/runtime/method_handles.h"
 #include "src/runtime/resolution.h"
@@ -115,7 +115,7 @@ CallSite* NewCallSite(Thread& self, const Site& site) {
                           ? LinkInvokeDynamic(self, from, instruction.index, link)
                           : LinkCall(self, from, instruction.index, instruction.opcode, link);
   if (!linked) return nullptr;
-  auto* call = from.loader->arena().New<CallSite>();
+  auto* call = from.group->arena().New<CallSite>();
   call->link = link;
   call->result_slots = ResultSlotsOf(site.method, instruction);
   call->length = static_cast<uint8_t>(instruction.length);
@@ -123,19 +123,19 @@ CallSite* NewCallSite(Thread& self, const Site& site) {
 }
 
 Handler LinkInvoke(Thread& self, const Site& site) {
-  Loader& loader = *site.method.holder->loader;
+  ClassGroup& group = *site.method.holder->group;
   auto* call = Operand<CallSite*>(site.pc, 1);
   if (call == nullptr) {
     const auto link = [&]() -> void* { return NewCallSite(self, site); };
     auto& outcome = *reinterpret_cast<std::atomic<void*>*>(site.pc + 3);
     const bool is_dynamic = site.instruction.opcode == Opcode::kInvokedynamic;
-    call = static_cast<CallSite*>(is_dynamic ? ResolveOnce(self, loader, outcome, link) : link());
+    call = static_cast<CallSite*>(is_dynamic ? ResolveOnce(self, group, outcome, link) : link());
     if (call == nullptr) return nullptr;
     SetOperand(site.pc, 1, call);
   }
   const Handler handler = HandlerFor(call->link);
   if (handler == InvokeVirtual || handler == InvokeThroughInterface) {
-    SetOperand(site.pc, 2, loader.arena().New<TypeCounters>());
+    SetOperand(site.pc, 2, TypeCounters::New(group));
   }
   const bool initializes = site.instruction.opcode == Opcode::kInvokestatic;
   return PublishOnceInitialized(self, site, initializes ? call->link.method->holder : nullptr, handler);

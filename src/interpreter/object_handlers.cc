@@ -154,7 +154,7 @@ bool TranslateObjectOperation(const Site& site) {
     case kCheckcast:
     case kInstanceof:
       return site.Emit(opcode == kCheckcast ? TestType<true> : TestType<false>, 0,
-                       site.method.holder->loader->arena().New<TypeCounters>());
+                       TypeCounters::New(*site.method.holder->group));
     case kMonitorenter:
       return site.Emit(MonitorEnter);
     case kMonitorexit:

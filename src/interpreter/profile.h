@@ -30,6 +30,7 @@ struct Types {
   bool saw_null = false;
 };
 
+// The profile does not keep these classes loaded.
 // The receivers of a kVirtual or kInterface call, or the operands of checkcast or instanceof.
 Types TypesAt(const Method& method, int bci);
 // How often an invoke instruction ran.

@@ -5,7 +5,7 @@
 #include "src/base/mutex.h"
 #include "src/interpreter/handler.h"
 #include "src/interpreter/interpreter.h"
-#include "src/runtime/loader.h"
+#include "src/object/class_group.h"
 
 namespace heddle {
 namespace interpreter {
@@ -47,7 +47,7 @@ Cell* Translate(Method& method) {
   const std::vector<Instruction> instructions = DecodeAll(method);
   LayOutFrame(method, instructions);
   const size_t count = method.runs_bytecode() ? method.code().bytecode.size() : 1;
-  Cell* cells = method.holder->loader->arena().NewArray<Cell>(count - kExceptionMarksCell).data() - kExceptionMarksCell;
+  Cell* cells = method.holder->group->arena().NewArray<Cell>(count - kExceptionMarksCell).data() - kExceptionMarksCell;
   SetHandler(cells + kPrologueCell, PrologueFor(method));
   if (!method.runs_bytecode()) SetHandler(cells, BodyFor(method));
   for (const Instruction& instruction : instructions) {

@@ -7,6 +7,7 @@
 #include "src/gc/pending_references.h"
 #include "src/runtime/array_copy.h"
 #include "src/runtime/builtins.h"
+#include "src/runtime/metadata_limit.h"
 #include "src/runtime/vm_settings.h"
 
 namespace heddle {
@@ -21,7 +22,9 @@ const BuiltinTable kSystem("java/lang/System",
                            {Bind<ArrayCopy>("arraycopy"), Bind<IdentityHashCode>("identityHashCode")});
 
 void CollectExplicitly(Thread& self) {
-  if (!flags::DisableExplicitGC) heap::CollectFully(self);
+  if (flags::DisableExplicitGC) return;
+  PrepareForUnloading(self);
+  heap::CollectFully(self);
 }
 
 int64_t TotalMemory(Thread& /*self*/) { return static_cast<int64_t>(heap::CommittedBytes()); }

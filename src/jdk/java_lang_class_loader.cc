@@ -23,6 +23,7 @@ namespace {
 // From java.lang.invoke.MethodHandleNatives.Constants.
 constexpr int32_t kNestmateClass = 1;
 constexpr int32_t kHiddenClass = 2;
+constexpr int32_t kStrongLoaderLink = 4;
 constexpr int32_t kAccessVmAnnotations = 8;
 
 std::string TextOrEmpty(Thread& self, Handle string) { return string ? ToUtf8(self, *string) : std::string(); }
@@ -75,6 +76,7 @@ Ref DefineForLookup(Thread& self, Handle loader, Handle lookup, Handle name, Ref
   definition.protection_domain = domain;
   definition.class_data = class_data;
   definition.is_hidden = (flags & kHiddenClass) != 0;
+  definition.is_weak = definition.is_hidden && (flags & kStrongLoaderLink) == 0;
   definition.is_privileged = (flags & kAccessVmAnnotations) != 0;
   if ((flags & kNestmateClass) != 0) definition.nest_host = NestHostOf(self, *KlassOfMirror(*lookup));
   if (self.has_exception()) return {};

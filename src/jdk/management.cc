@@ -14,7 +14,7 @@
 #include "src/gc/access.h"
 #include "src/gc/heap.h"
 #include "src/jdk/jni_table.h"
-#include "src/object/class_space.h"
+#include "src/object/class_group.h"
 #include "src/runtime/boot_member.h"
 #include "src/runtime/builtins.h"
 #include "src/runtime/exceptions.h"
@@ -135,7 +135,7 @@ Ref GetMemoryManagers(Thread& self, Handle /*pool*/) {
 
 Ref GetMemoryUsage(Thread& self, jboolean of_heap) {
   if (of_heap == JNI_FALSE) {
-    const auto used = static_cast<int64_t>(ClassSpaceUsedBytes());
+    const auto used = static_cast<int64_t>(MetadataBytes());
     return new_usage.Construct(self, kUndefined, used, AlignUp(used, os::kPageSize), kUndefined);
   }
   const auto used = static_cast<int64_t>(heap::UsedBytes());

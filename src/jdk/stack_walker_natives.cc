@@ -11,6 +11,7 @@
 #include "src/runtime/member_names.h"
 #include "src/runtime/stack_trace.h"
 #include "src/runtime/strings.h"
+#include "src/runtime/virtual_threads.h"
 
 namespace heddle {
 namespace {
@@ -66,16 +67,8 @@ int32_t FillBatch(Thread& self, MethodWalker& walker, int32_t mode, Handle frame
   return next - start;
 }
 
-void RefuseContinuation(Thread& self) {
-  Throw(self, "java/lang/UnsupportedOperationException", "Heddle cannot walk the stack of a continuation yet");
-}
-
 Ref CallStackWalk(Thread& self, Handle stream, int32_t mode, int32_t skipped, Handle /*scope*/, Handle continuation,
                   int32_t end, int32_t start, Handle frames) {
-  if (continuation) {
-    RefuseContinuation(self);
-    return {};
-  }
   if ((mode & kLiveFrames) != 0) {
     Throw(self, "java/lang/UnsupportedOperationException", "Heddle has no LiveStackFrame yet");
     return {};
@@ -85,7 +78,9 @@ Ref CallStackWalk(Thread& self, Handle stream, int32_t mode, int32_t skipped, Ha
   const auto is_own = [&](const Klass* klass) {
     return klass == facade || klass == callback.holder || klass->super == callback.holder;
   };
-  MethodWalker walker(self);
+  FrameRun suspended;
+  if (continuation) CopySuspendedFrames(self, continuation, suspended);
+  MethodWalker walker(continuation ? suspended.youngest() : Frame(self.top_frame));
   while (walker && is_own(walker.method().holder)) walker.Next();
   for (int32_t i = 0; walker && i < skipped; ++i) walker.Next();
   const int32_t count = FillBatch(self, walker, mode, frames, start, end);
@@ -138,10 +133,8 @@ bool CheckModes(Thread& self) {
 }
 
 const BuiltinTable kFactory(kFactoryClass, {Bind<CheckModes>("checkStackWalkModes")});
-const BuiltinTable kWalker(
-    kWalkerClass,
-    {Bind<CallStackWalk>("callStackWalk"), Bind<FetchStackFrames>("fetchStackFrames", "(IJIII[Ljava/lang/Object;)I"),
-     Bind<RefuseContinuation>("setContinuation", "(J[Ljava/lang/Object;Ljdk/internal/vm/Continuation;)V")});
+const BuiltinTable kWalker(kWalkerClass, {Bind<CallStackWalk>("callStackWalk"),
+                                          Bind<FetchStackFrames>("fetchStackFrames", "(IJIII[Ljava/lang/Object;)I")});
 const BuiltinTable kFrame(kStackFrame, {Bind<ExpandFrame>("expandStackFrameInfo")});
 const BuiltinTable kElement("java/lang/StackTraceElement", {Bind<InitElement>("initStackTraceElement")});
 

@@ -5,6 +5,7 @@
 
 #include "src/gc/access.h"
 #include "src/jdk/native_entry.h"
+#include "src/object/class_group.h"
 #include "src/object/well_known.h"
 #include "src/runtime/allocation.h"
 #include "src/runtime/boot_member.h"
@@ -74,8 +75,14 @@ Ref StackTraceOf(Thread& self, Handle thread) {
   JavaThread* target = IdentityOf(self, *thread);
   if (target == nullptr) return {};
   std::optional<StackTrace> trace;
+  ClassKeeper classes;
   Handshake(self, *target, [&](Thread* carrier) {
-    if (target->object.get() == *thread) trace = carrier == nullptr ? StackTrace() : CaptureStackTrace(*carrier);
+    // Java asks again about a virtual thread that has unmounted meanwhile.
+    if (target->object.get() != *thread ||
+        (carrier != nullptr && carrier->fiber != nullptr && carrier->host() == nullptr))
+      return;
+    trace = carrier == nullptr ? StackTrace() : CaptureStackTrace(*carrier);
+    for (const StackFrame& frame : *trace) classes.Keep(*frame.method->holder);
   });
   return trace ? NewStackTraceElements(self, *trace) : Ref();
 }
@@ -171,37 +178,6 @@ void UnparkThread(Thread& self, Ref /*unsafe*/, Ref thread) {
 }
 
 const BuiltinTable kUnsafe("jdk/internal/misc/Unsafe", {Bind<ParkThread>("park"), Bind<UnparkThread>("unpark")});
-
-// Without continuations the JDK runs each virtual thread on a platform thread, and there is nothing to pin.
-bool HasContinuations(Thread& /*self*/) { return false; }
-
-void RefuseContinuations(Thread& self) {
-  ThrowMessage(self, "java/lang/UnsupportedOperationException", "Heddle does not run Java code on continuations");
-}
-
-const BuiltinTable kContinuationSupport("jdk/internal/vm/ContinuationSupport",
-                                        {Bind<HasContinuations>("isSupported0")});
-
-const BuiltinTable kContinuation("jdk/internal/vm/Continuation", {
-                                                                     Bind<DoNothing>("registerNatives"),
-                                                                     Bind<DoNothing>("pin"),
-                                                                     Bind<DoNothing>("unpin"),
-                                                                     Bind<RefuseContinuations>("enterSpecial"),
-                                                                     Bind<RefuseContinuations>("doYield"),
-                                                                     Bind<RefuseContinuations>("isPinned0"),
-                                                                 });
-
-const BuiltinTable kVirtualThread("java/lang/VirtualThread",
-                                  {
-                                      Bind<DoNothing>("registerNatives"),
-                                      Bind<DoNothing>("notifyJvmtiStart"),
-                                      Bind<DoNothing>("notifyJvmtiEnd"),
-                                      Bind<DoNothing>("notifyJvmtiMount"),
-                                      Bind<DoNothing>("notifyJvmtiUnmount"),
-                                      Bind<DoNothing>("notifyJvmtiDisableSuspend"),
-                                      Bind<DoNothing>("postPinnedEvent"),
-                                      Bind<RefuseContinuations>("takeVirtualThreadListToUnblock"),
-                                  });
 
 }  // namespace
 

@@ -17,8 +17,8 @@ Ref FillIn(Thread& self, Handle throwable, int32_t /*unused*/) {
   return *throwable;
 }
 
-void InitElements(Thread& self, Handle elements, Ref backtrace, int32_t /*depth*/) {
-  const StackTrace frames = ReadBacktrace(self, backtrace);
+void InitElements(Thread& self, Handle elements, Handle backtrace, int32_t /*depth*/) {
+  const StackTrace frames = ReadBacktrace(self, *backtrace);
   const Handle element = self.Keep({});
   for (size_t i = 0; i < frames.size() && std::cmp_less(i, LengthOf(*elements)); ++i) {
     element.set(heap::LoadElement<Ref>(self, *elements, i));

@@ -10,6 +10,7 @@ namespace heddle {
 
 // A blank Klass with room for its vtable; null if class space is full. Thread-safe.
 Klass* NewKlass(size_t vtable_size);
+void FreeKlass(Klass& klass);
 size_t ClassSpaceUsedBytes();
 
 // Fills in the class's tables for subtype tests. `parent` is its supertype in the display, if it has one.

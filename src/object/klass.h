@@ -17,6 +17,7 @@
 
 namespace heddle {
 
+class ClassGroup;
 class Loader;
 struct Package;
 
@@ -111,12 +112,14 @@ struct Klass {
   uint8_t element_shift = 0;
   std::atomic<ClassState> state = ClassState::kLoaded;
   bool has_finalizer = false;
-  uint32_t instance_bytes = 0;  // Aligned. For java.lang.Class, without any statics.
-  uint32_t mirror_bytes = 0;    // The size of this class's mirror, with its statics.
+  bool has_class_roots = false;  // An instance may keep classes alive. See class_roots.h.
+  uint32_t instance_bytes = 0;   // Aligned. For java.lang.Class, without any statics.
+  uint32_t mirror_bytes = 0;     // The size of this class's mirror, with its statics.
   std::span<const ReferenceRun> reference_runs;
   ReferenceRun static_references;  // In the mirror.
   Klass* component = nullptr;
   Klass* super = nullptr;  // Object for interfaces and arrays; null for Object and primitives.
+  ClassGroup* group = nullptr;
   Handle mirror_root;
   std::atomic<Klass*> array_class = nullptr;
 

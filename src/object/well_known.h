@@ -22,6 +22,7 @@
   X(system, "java/lang/System")                             \
   X(thread, "java/lang/Thread")                             \
   X(thread_holder, "java/lang/Thread$FieldHolder")          \
+  X(stack_chunk, "jdk/internal/vm/StackChunk")              \
   X(throwable, "java/lang/Throwable")                       \
   X(error, "java/lang/Error")                               \
   X(linkage_error, "java/lang/LinkageError")                \
@@ -36,7 +37,7 @@
   X(call_site, "java/lang/invoke/CallSite")
 
 // X(name, known class, field). A field whose name starts with "vm:" is added by the VM and hidden from reflection.
-// It holds a native address as a long.
+// Most hold a native address as a long.
 #define HEDDLE_KNOWN_FIELDS(X)                            \
   X(mirror_klass, mirror, "vm:klass")                     \
   X(mirror_loader, mirror, "classLoader")                 \
@@ -64,6 +65,11 @@
   X(holder_status, thread_holder, "threadStatus")         \
   X(holder_daemon, thread_holder, "daemon")               \
   X(holder_stack_size, thread_holder, "stackSize")        \
+  X(chunk_fiber, stack_chunk, "vm:fiber")                 \
+  X(chunk_words, stack_chunk, "vm:words")                 \
+  X(chunk_references, stack_chunk, "vm:references")       \
+  X(chunk_size, stack_chunk, "size")                      \
+  X(chunk_sp, stack_chunk, "sp")                          \
   X(throwable_backtrace, throwable, "backtrace")          \
   X(throwable_depth, throwable, "depth")                  \
   X(throwable_message, throwable, "detailMessage")        \

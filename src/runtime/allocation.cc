@@ -69,6 +69,11 @@ Ref NewArray(Thread& self, Kind element, int32_t length) {
   return NewArray(self, *known_classes.array_of(element), length);
 }
 
+Ref TryNewArray(Thread& self, Kind kind, size_t length) {
+  const uintptr_t address = heap::Allocate(self, ArrayBytes(kind, length));
+  return address == 0 ? Ref() : heap::FormatArray(address, *known_classes.array_of(kind), static_cast<int32_t>(length));
+}
+
 Ref NewMultiArray(Thread& self, Klass& array_class, std::span<const int32_t> lengths) {
   // Even a length behind a 0, for which no array is made.
   for (const int32_t length : lengths) {

@@ -22,6 +22,8 @@ bool CheckArrayLength(Thread& self, int32_t length);
 Ref NewArray(Thread& self, Klass& array_class, int32_t length);
 // For kReference, an Object[].
 Ref NewArray(Thread& self, Kind element, int32_t length);
+// Null, with nothing thrown, if the heap has no room.
+Ref TryNewArray(Thread& self, Kind kind, size_t length);
 Ref NewMultiArray(Thread& self, Klass& array_class, std::span<const int32_t> lengths);
 Ref NewByteArray(Thread& self, Bytes contents);
 

@@ -14,7 +14,9 @@ Slot CallWithSlots(Thread& self, const Method& method, std::span<const Slot> arg
   const size_t in_registers = std::min<size_t>(arguments.size(), kRegisterArguments);
   std::ranges::copy(arguments.first(in_registers), registers);
   std::ranges::copy(arguments.subspan(in_registers), self.extra_arguments);
+  ++self.foreign_calls;
   const Slot result = heddle_call_java(&self, &method, registers);
+  --self.foreign_calls;
   InvalidateRefs();
   return result;
 }

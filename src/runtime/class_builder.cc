@@ -17,25 +17,39 @@
 namespace heddle {
 namespace {
 
-// The boot classes that the VM treats in a way of their own.
-struct SpecialClass {
+struct AddedField {
+  std::string_view holder;
   std::string_view name;
-  std::string_view added_field = {};
-  Shape shape = Shape::kInstance;
-  ReferenceStrength strength = ReferenceStrength::kStrong;
+  std::string_view descriptor = "J";
 };
 
-constexpr SpecialClass kSpecialClasses[] = {
-    {"java/lang/Class", "vm:klass", Shape::kMirror},
+constexpr AddedField kAddedFields[] = {
+    {"java/lang/Class", "vm:klass"},
     {"java/lang/ClassLoader", "vm:loader"},
     {"java/lang/Module", "vm:module"},
     {"java/lang/invoke/MemberName", "vm:target"},
     {"java/lang/invoke/ResolvedMethodName", "vm:target"},
-    {"java/lang/ref/Reference", {}, Shape::kReference},
-    {"java/lang/ref/SoftReference", {}, Shape::kReference, ReferenceStrength::kSoft},
-    {"java/lang/ref/WeakReference", {}, Shape::kReference, ReferenceStrength::kWeak},
-    {"java/lang/ref/FinalReference", {}, Shape::kReference, ReferenceStrength::kFinal},
-    {"java/lang/ref/PhantomReference", {}, Shape::kReference, ReferenceStrength::kPhantom},
+    {"jdk/internal/vm/StackChunk", "vm:fiber"},
+    {"jdk/internal/vm/StackChunk", "vm:words", "[J"},
+    {"jdk/internal/vm/StackChunk", "vm:references", "[Ljava/lang/Object;"},
+};
+
+// The boot classes that the collector treats in a way of their own.
+struct SpecialClass {
+  std::string_view name;
+  Shape shape = Shape::kInstance;
+  ReferenceStrength strength = ReferenceStrength::kStrong;
+  bool owns_classes = false;
+};
+
+constexpr SpecialClass kSpecialClasses[] = {
+    {"java/lang/Class", Shape::kMirror, ReferenceStrength::kStrong, true},
+    {"java/lang/ClassLoader", Shape::kInstance, ReferenceStrength::kStrong, true},
+    {"java/lang/ref/Reference", Shape::kReference},
+    {"java/lang/ref/SoftReference", Shape::kReference, ReferenceStrength::kSoft},
+    {"java/lang/ref/WeakReference", Shape::kReference, ReferenceStrength::kWeak},
+    {"java/lang/ref/FinalReference", Shape::kReference, ReferenceStrength::kFinal},
+    {"java/lang/ref/PhantomReference", Shape::kReference, ReferenceStrength::kPhantom},
 };
 
 constexpr FieldInfo kAddedFieldInfo{
@@ -47,7 +61,7 @@ SpecialClass TraitsOf(const ClassParts& parts) {
     if (special != std::end(kSpecialClasses)) return *special;
   }
   if (parts.super == nullptr) return {};
-  return {{}, {}, parts.super->shape, parts.super->strength};
+  return {{}, parts.super->shape, parts.super->strength, parts.super->has_class_roots};
 }
 
 void FillField(Field& field, Klass& holder, const FieldInfo& info, std::string_view name, std::string_view descriptor) {
@@ -59,15 +73,21 @@ void FillField(Field& field, Klass& holder, const FieldInfo& info, std::string_v
   field.kind = KindOf(descriptor.front());
 }
 
-void AddFields(Klass& klass, std::string_view added_field) {
+void AddFields(Klass& klass) {
+  const std::string_view boot_name = klass.loader->is_boot() ? klass.name->view() : "";
+  const size_t added_count = std::ranges::count(kAddedFields, boot_name, &AddedField::holder);
   const ClassFile& file = *klass.file;
-  klass.fields = klass.loader->arena().NewArray<Field>(file.fields.size() + (added_field.empty() ? 0 : 1));
+  klass.fields = klass.group->arena().NewArray<Field>(file.fields.size() + added_count);
   for (size_t i = 0; i < file.fields.size(); ++i) {
     const FieldInfo& info = file.fields[i];
     FillField(klass.fields[i], klass, info, file.constants.Utf8(info.name_index),
               file.constants.Utf8(info.descriptor_index));
   }
-  if (!added_field.empty()) FillField(klass.fields.back(), klass, kAddedFieldInfo, added_field, "J");
+  size_t next = file.fields.size();
+  for (const AddedField& added : kAddedFields) {
+    if (added.holder == boot_name)
+      FillField(klass.fields[next++], klass, kAddedFieldInfo, added.name, added.descriptor);
+  }
 }
 
 std::span<Method> MakeMethods(const ClassFile& file, Arena& arena) {
@@ -109,7 +129,7 @@ void SetInterfaces(Klass& klass, std::span<Klass*> direct) {
   for (const Klass* interface : direct) add(interface->all_interfaces);
   if (klass.super != nullptr) add(klass.super->all_interfaces);
   klass.interfaces = direct;
-  klass.all_interfaces = klass.loader->arena().Copy(all);
+  klass.all_interfaces = klass.group->arena().Copy(all);
   klass.is_cloneable = std::ranges::contains(all, known_classes.cloneable);
 }
 
@@ -121,7 +141,7 @@ std::vector<uint32_t> InterfaceIds(const Klass& klass) {
 
 // What array classes and primitive types share: no class file, and nothing to link or initialise.
 Klass* NewSyntheticClass(std::string_view name, Klass* super, const Klass& origin) {
-  Klass* klass = NewKlass(super == nullptr ? 0 : super->vtable_size);
+  Klass* klass = origin.group->NewKlass(super == nullptr ? 0 : super->vtable_size);
   if (klass == nullptr) return nullptr;
   if (super != nullptr) std::ranges::copy(super->vtable(), klass->vtable().begin());
   klass->name = Symbol::Intern(name);
@@ -149,18 +169,19 @@ void FillMethod(Method& method, const MethodInfo& info, const Symbol* name, cons
 
 Klass* BuildClass(const ClassParts& parts) {
   const ClassFile& file = *parts.file;
-  Arena& arena = parts.loader->arena();
+  Arena& arena = parts.group->arena();
   const bool is_interface = (file.access_flags & kAccInterface) != 0;
   const std::span<Method> methods = MakeMethods(file, arena);
   const std::vector<Method*> vtable = BuildVtable(parts.super, *parts.package, (file.access_flags & kAccFinal) != 0,
                                                   is_interface ? std::span<Method>() : methods);
-  Klass* klass = NewKlass(vtable.size());
+  Klass* klass = parts.group->NewKlass(vtable.size());
   if (klass == nullptr) return nullptr;
   std::ranges::copy(vtable, klass->vtable().begin());
 
   const SpecialClass traits = TraitsOf(parts);
   klass->shape = traits.shape;
   klass->strength = traits.strength;
+  klass->has_class_roots |= traits.owns_classes;
   klass->file = &file;
   klass->loader = parts.loader;
   klass->package = parts.package;
@@ -175,7 +196,7 @@ Klass* BuildClass(const ClassParts& parts) {
   SetInterfaces(*klass, parts.interfaces);
   SetSupertypes(*klass, parts.super, is_interface, InterfaceIds(*klass), arena);
   AdoptMethods(*klass, methods);
-  AddFields(*klass, traits.added_field);
+  AddFields(*klass);
   LayOutInstanceFields(*klass, arena);
   if (parts.loader->is_boot()) BindBuiltins(*klass);
   return klass;
@@ -190,7 +211,7 @@ Klass* DisplayParentOf(const Klass& component) {
 Klass* BuildArrayClass(Klass& component) {
   Klass* klass = NewSyntheticClass("[" + component.Descriptor(), known_classes.object, component);
   if (klass == nullptr) return nullptr;
-  Arena& arena = klass->loader->arena();
+  Arena& arena = klass->group->arena();
   klass->shape = component.is_primitive() ? Shape::kPrimitiveArray : Shape::kObjectArray;
   klass->component = &component;
   klass->element_kind = component.kind;
@@ -215,7 +236,7 @@ Klass* BuildPrimitiveClass(Kind kind) {
   if (klass == nullptr) return nullptr;
   klass->shape = Shape::kPrimitive;
   klass->kind = kind;
-  SetSupertypes(*klass, nullptr, false, {}, klass->loader->arena());
+  SetSupertypes(*klass, nullptr, false, {}, klass->group->arena());
   return klass;
 }
 

@@ -12,10 +12,11 @@ namespace heddle {
 struct ClassParts {
   const ClassFile* file = nullptr;
   Loader* loader = nullptr;
+  ClassGroup* group = nullptr;
   Package* package = nullptr;
   const Symbol* name = nullptr;
   Klass* super = nullptr;
-  std::span<Klass*> interfaces;  // In the loader's arena.
+  std::span<Klass*> interfaces;  // In the group's arena.
   bool is_hidden = false;
 };
 

@@ -67,7 +67,7 @@ bool LoadSupertypes(Thread& self, ClassParts& parts) {
     ThrowMessage(self, "java/lang/ClassCircularityError", parts.name->view());
     return false;
   }
-  parts.interfaces = parts.loader->arena().NewArray<Klass*>(file.interfaces.size());
+  parts.interfaces = parts.group->arena().NewArray<Klass*>(file.interfaces.size());
   for (size_t i = 0; i < file.interfaces.size(); ++i) {
     parts.interfaces[i] = LoadClass(self, *parts.loader, file.constants.Text(file.interfaces[i]));
     if (parts.interfaces[i] == nullptr) return false;
@@ -134,12 +134,12 @@ bool CheckName(Thread& self, const Loader& loader, const ClassDefinition& defini
 
 }  // namespace
 
-Klass* DeriveClass(Thread& self, Loader& loader, const ClassDefinition& definition, bool trusted) {
+Klass* DeriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition, bool trusted) {
   const ParseOptions options{.expected_name = definition.name,
                              .privileged = definition.is_privileged || loader.is_privileged(),
                              .trusted = trusted,
                              .preview_enabled = Settings().preview_enabled};
-  const ParseResult parsed = ParseClassFile(definition.bytes, options, loader.arena());
+  const ParseResult parsed = ParseClassFile(definition.bytes, options, group.arena());
   if (parsed.file == nullptr) {
     ThrowMessage(self, parsed.error_class, parsed.message);
     return nullptr;
@@ -150,6 +150,7 @@ Klass* DeriveClass(Thread& self, Loader& loader, const ClassDefinition& definiti
 
   ClassParts parts{.file = parsed.file,
                    .loader = &loader,
+                   .group = &group,
                    .package = &PackageForClass(loader, name),
                    .name = Symbol::Intern(name),
                    .interfaces = {},
@@ -165,7 +166,10 @@ Klass* DeriveClass(Thread& self, Loader& loader, const ClassDefinition& definiti
     klass->nest_host = definition.nest_host == nullptr ? klass : NestHostOf(self, *definition.nest_host);
     if (self.has_exception()) return nullptr;
   }
-  return CreateMirror(self, *klass, definition.protection_domain, definition.class_data) ? klass : nullptr;
+  if (!CreateMirror(self, *klass, definition.protection_domain, definition.class_data)) return nullptr;
+  if (&group != &loader) group.Publish(klass->mirror());
+  if (definition.is_hidden) group.DependOn(*klass->nest_host.load()->group);
+  return klass;
 }
 
 }  // namespace heddle

@@ -5,8 +5,8 @@
 
 namespace heddle {
 
-// `definition.bytes` must lie in the loader's arena. The class is not yet in any dictionary. A `trusted` file comes
+// `definition.bytes` must lie in the arena of `group`. The class is not yet in any dictionary. A `trusted` file comes
 // from the JDK's image, and is not checked.
-Klass* DeriveClass(Thread& self, Loader& loader, const ClassDefinition& definition, bool trusted);
+Klass* DeriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition, bool trusted);
 
 }  // namespace heddle

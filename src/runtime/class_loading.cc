@@ -1,7 +1,9 @@
 #include "src/runtime/class_loading.h"
 
 #include <cstdio>
+#include <memory>
 #include <optional>
+#include <tuple>
 
 #include "src/base/flags.h"
 #include "src/gc/access.h"
@@ -13,6 +15,7 @@
 #include "src/runtime/class_derivation.h"
 #include "src/runtime/exceptions.h"
 #include "src/runtime/loader_constraints.h"
+#include "src/runtime/metadata_limit.h"
 #include "src/runtime/mirrors.h"
 #include "src/runtime/modules.h"
 #include "src/runtime/strings.h"
@@ -47,7 +50,7 @@ Klass* LoadBootClass(Thread& self, const Symbol* name) {
   ClassDefinition definition;
   definition.bytes = found.bytes;
   definition.name = name->view();
-  Klass* klass = DeriveClass(self, Loader::Boot(), definition, found.from_image);
+  Klass* klass = DeriveClass(self, Loader::Boot(), Loader::Boot(), definition, found.from_image);
   if (klass == nullptr) return nullptr;
   klass->package->boot_location = found.location;
   Klass* recorded = RecordOrThrow(self, Loader::Boot(), *klass);
@@ -141,11 +144,17 @@ Klass* ArrayClassOf(Thread& self, Klass& component) {
 }
 
 Klass* DefineClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
-  HandleScope scope(self);
+  if (!MakeRoomForClass(self, definition.bytes.size())) return nullptr;
+  std::unique_ptr<ClassGroup> own_group;
+  if (definition.is_weak && flags::ClassUnloading)
+    own_group = std::make_unique<ClassGroup>(ClassGroup::Lifetime::kOfOwner);
+  ClassGroup& group = own_group != nullptr ? *own_group : loader;
   ClassDefinition owned = definition;
-  owned.bytes = loader.arena().Copy(definition.bytes);
-  Klass* klass = DeriveClass(self, loader, owned, false);
+  owned.bytes = group.arena().Copy(definition.bytes);
+  Klass* klass = DeriveClass(self, loader, group, owned, false);
   if (klass == nullptr) return nullptr;
+  std::ignore = own_group.release();  // It is the collector's now.
+  self.Keep(klass->mirror());
   if (!klass->is_hidden) {
     const Klass* recorded = RecordOrThrow(self, loader, *klass);
     if (recorded == nullptr) return nullptr;

@@ -32,9 +32,11 @@ struct ClassDefinition {
   Handle class_data;
   Klass* nest_host = nullptr;  // For a hidden class that joins a nest.
   bool is_hidden = false;
+  bool is_weak = false;        // A hidden class that may be unloaded before its loader.
   bool is_privileged = false;  // Honour VM annotations whatever the loader.
 };
 
+// The caller's HandleScope keeps the class loaded.
 Klass* DefineClass(Thread& self, Loader& loader, const ClassDefinition& definition);
 
 }  // namespace heddle

@@ -115,10 +115,11 @@ bool LinkToAdapter(Thread& self, Klass& from, CallLink& link, FunctionRef<Ref(Ha
   const Ref member = upcall(appendix_box);
   if (!member) return false;
   link.method = MethodOfMemberName(self, member);
+  from.group->DependOn(*link.method->holder->group);
   link.dispatch = Dispatch::kStatic;
   link.argument_slots = link.method->argument_slots;
   if (const Ref appendix = heap::LoadElement<Ref>(self, *appendix_box, 0)) {
-    link.appendix = from.loader->roots().Add(appendix);
+    link.appendix = from.group->roots().Add(appendix);
     --link.argument_slots;
   }
   return EnsureInitialized(self, *link.method->holder);

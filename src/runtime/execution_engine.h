@@ -23,12 +23,17 @@ class Compiler {
   // The target of a CallSite has just been changed.
   virtual void OnCallSiteChanged(Thread& self, Handle call_site) = 0;
 
+  // A marking is about to look for dead classes: give up the code that only keeps some loaded because a profile saw
+  // them.
+  virtual void ReleaseProfiledClasses(Thread& self) = 0;
+
  protected:
   ~Compiler() = default;
 };
 
 struct ExecutionEngine {
   const void* first_entry = nullptr;  // The entry of a method that has never run.
+  const void* deoptimize = nullptr;   // For ThreadContext::deoptimize.
   Compiler* compiler = nullptr;       // Null under -Xint, and until the VM can start threads.
 };
 

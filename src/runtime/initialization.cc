@@ -1,5 +1,7 @@
 #include "src/runtime/initialization.h"
 
+#include <vector>
+
 #include "src/base/format.h"
 #include "src/gc/access.h"
 #include "src/object/well_known.h"
@@ -8,38 +10,65 @@
 #include "src/runtime/exceptions.h"
 #include "src/runtime/loader.h"
 #include "src/runtime/strings.h"
+#include "src/threads/java_thread.h"
+#include "src/threads/scheduler.h"
 #include "src/threads/sync_events.h"
-#include "src/threads/vm_lock.h"
 
 namespace heddle {
 namespace {
 
-// One lock serves all classes: it is held only to change a state, and few threads ever wait.
-constinit VmLock initialization_lock;
+// One lock and one list serve all classes: the lock is held only to change a state, and few threads ever wait.
+struct Waiter {
+  const Klass* klass;
+  JavaThread* thread;
+};
+constinit Mutex initialization_mutex;
+
+std::vector<Waiter>& Waiters() HEDDLE_REQUIRES(initialization_mutex) {
+  static Immortal<std::vector<Waiter>> waiters;
+  return *waiters;
+}
 
 constinit BootClass initializer_error("java/lang/ExceptionInInitializerError");
 constinit BootMethod wrap_in_error("java/lang/ExceptionInInitializerError", "<init>", "(Ljava/lang/Throwable;)V");
 constinit BootMethod get_stack_trace("java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;");
 constinit BootMethod set_stack_trace("java/lang/Throwable", "setStackTrace", "([Ljava/lang/StackTraceElement;)V");
 
-enum class Claim : uint8_t { kMine, kUsable, kFailed };
+enum class Claim : uint8_t { kMine, kUsable, kFailed, kTaken };
 
-Claim ClaimInitialization(Thread& self, Klass& klass) {
-  const VmLocker lock(self, initialization_lock);
-  while (klass.state == ClassState::kInitializing && !IsUsable(self, klass)) initialization_lock.Wait(self);
+Claim TryClaimInitialization(Thread& self, Klass& klass) {
+  MutexLock lock(initialization_mutex);
   if (klass.state == ClassState::kFailed) return Claim::kFailed;
   if (IsUsable(self, klass)) return Claim::kUsable;
+  if (klass.state == ClassState::kInitializing) {
+    Waiters().push_back({&klass, &self.java()});
+    return Claim::kTaken;
+  }
   klass.initializer = &self.java();
   klass.state = ClassState::kInitializing;
   return Claim::kMine;
 }
 
+Claim ClaimInitialization(Thread& self, Klass& klass) {
+  const Claim claim = TryClaimInitialization(self, klass);
+  if (claim != Claim::kTaken) return claim;
+  self.java().awaited_class = &klass;
+  while (klass.state == ClassState::kInitializing) {
+    scheduler->Block(self, kNoDeadline, scheduler->CanUnmount(self) ? WakeHint::kUnmount : WakeHint::kSoon);
+  }
+  self.java().awaited_class = nullptr;
+  return klass.is_initialized() ? Claim::kUsable : Claim::kFailed;
+}
+
 void FinishInitialization(Thread& self, Klass& klass, ClassState state) {
-  const VmLocker lock(self, initialization_lock);
   EmitSyncEvent(self, SyncEvent::kClassInitialized, klass.mirror());
+  MutexLock lock(initialization_mutex);
   klass.state = state;
   klass.initializer = nullptr;
-  initialization_lock.NotifyAll(self);
+  std::erase_if(Waiters(), [&](const Waiter& waiter) {
+    if (waiter.klass == &klass) scheduler->Wake(*waiter.thread);
+    return waiter.klass == &klass;
+  });
 }
 
 bool SetConstantValues(Thread& self, const Klass& klass) {
@@ -102,7 +131,7 @@ Ref SummarizeFailure(Thread& self, Handle thrown) {
 
 void Fail(Thread& self, Klass& klass) {
   const Handle thrown = self.Keep(self.TakeException());
-  klass.initialization_error = klass.loader->roots().Add(SummarizeFailure(self, thrown));
+  klass.initialization_error = klass.group->roots().Add(SummarizeFailure(self, thrown));
   self.TakeException();
   FinishInitialization(self, klass, ClassState::kFailed);
   const Ref error = IsInstance(*thrown, *known_classes.error) ? *thrown : wrap_in_error.Construct(self, thrown);
@@ -124,6 +153,7 @@ bool InitializeSlowly(Thread& self, Klass& klass) {
                      klass.initialization_error);
       return false;
     case Claim::kMine:
+    case Claim::kTaken:
       break;
   }
   if (!SetConstantValues(self, klass) || !InitializeSupertypes(self, klass) || !RunInitializer(self, klass)) {

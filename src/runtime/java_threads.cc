@@ -18,6 +18,7 @@
 #include "src/runtime/exceptions.h"
 #include "src/runtime/jni_env.h"
 #include "src/runtime/strings.h"
+#include "src/runtime/virtual_scheduler.h"
 #include "src/threads/java_thread.h"
 #include "src/threads/monitors.h"
 #include "src/threads/safepoint.h"
@@ -64,11 +65,15 @@ class HeapThreadFields final : public ThreadFields {
                            AccessMode::kRelease);
     }
   }
+  void NoteNotified(Thread& self, Ref thread) override { NoteVirtualThreadNotified(self, thread); }
   bool IsInterrupted(Thread& self, Ref thread) override {
     return heap::Load<bool>(self, thread, known_offsets.thread_interrupted, AccessMode::kVolatile);
   }
   void ClearInterrupt(Thread& self, Ref thread) override {
     heap::Store<bool>(self, thread, known_offsets.thread_interrupted, false, AccessMode::kVolatile);
+    if (self.host() == nullptr) return;
+    // A mounted thread's flag is mirrored in its carrier.
+    heap::Store<bool>(self, self.carrier_thread.get(), known_offsets.thread_interrupted, false, AccessMode::kVolatile);
   }
 };
 
@@ -76,12 +81,6 @@ constinit HeapThreadFields heap_thread_fields;
 
 void MakeDaemon(Thread& self, Ref thread) {
   heap::Store<bool>(self, HolderOf(self, thread), known_offsets.holder_daemon, true, AccessMode::kVolatile);
-}
-
-// Thread.isAlive tests `eetop`.
-void SetIdentity(Thread& self, Ref thread, JavaThread* identity) {
-  heap::Store<int64_t>(self, thread, known_offsets.thread_eetop, reinterpret_cast<int64_t>(identity),
-                       AccessMode::kVolatile);
 }
 
 void SetKeepsVmAlive(Thread& self, JavaThread& identity, bool keeps) {
@@ -104,11 +103,6 @@ void RunStartedThread(Thread& self) {
   NameNativeThread(ThreadName(self, self.java().object.get()));
   self.java().body(self);
   EndJavaThread(self);
-}
-
-size_t StackBytesFor(int64_t requested) {
-  const int64_t fallback = flags::ThreadStackSize > 0 ? flags::ThreadStackSize * int64_t{kKiB} : kDefaultStack;
-  return std::clamp(requested > 0 ? requested : fallback, kSmallestStack, kLargestStack);
 }
 
 bool Launch(Thread& self, Handle thread, JavaThread& identity) {
@@ -245,6 +239,17 @@ Ref AllPlatformThreads(Thread& self) {
   const Ref array = NewArray(self, *array_class, static_cast<int32_t>(threads.size()));
   for (size_t i = 0; array && i < threads.size(); ++i) heap::StoreElement<Ref>(self, array, i, *threads[i].second);
   return array;
+}
+
+// Thread.isAlive tests `eetop`.
+void SetIdentity(Thread& self, Ref thread, JavaThread* identity) {
+  heap::Store<int64_t>(self, thread, known_offsets.thread_eetop, reinterpret_cast<int64_t>(identity),
+                       AccessMode::kVolatile);
+}
+
+size_t StackBytesFor(int64_t requested) {
+  const int64_t fallback = flags::ThreadStackSize > 0 ? flags::ThreadStackSize * int64_t{kKiB} : kDefaultStack;
+  return std::clamp(requested > 0 ? requested : fallback, kSmallestStack, kLargestStack);
 }
 
 JavaThread* IdentityOf(Thread& self, Ref thread) {

@@ -40,6 +40,10 @@ Ref AllPlatformThreads(Thread& self);
 
 // The identity of a live Thread, or null. It may be reused as soon as that thread ends.
 JavaThread* IdentityOf(Thread& self, Ref thread);
+void SetIdentity(Thread& self, Ref thread, JavaThread* identity);
+
+// The room for Java frames of a thread that asks for so much; 0 asks for the default.
+size_t StackBytesFor(int64_t requested);
 bool IsDaemon(Thread& self, Ref thread);
 ThreadStatus StatusOf(Thread& self, Ref thread);
 std::string ThreadName(Thread& self, Ref thread);

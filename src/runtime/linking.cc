@@ -1,3 +1,4 @@
+#include "src/object/hierarchy.h"
 #include "src/runtime/calls.h"
 #include "src/runtime/exceptions.h"
 #include "src/runtime/execution_engine.h"
@@ -12,16 +13,6 @@ namespace {
 
 // Held until the code that a new class makes wrong is gone, so that no thread can make an instance sooner.
 constinit VmLock hierarchy_lock;
-
-// Calls `visitor` with each method of the superclass's vtable that the class replaces, and with its replacement.
-template <typename Visitor>
-void ForEachOverride(const Klass& klass, Visitor visitor) {
-  if (klass.super == nullptr) return;
-  for (uint32_t slot = 0; slot < klass.super->vtable_size; ++slot) {
-    Method& old = *klass.super->vtable()[slot];
-    if (klass.vtable()[slot] != &old) visitor(old, *klass.vtable()[slot]);
-  }
-}
 
 // JVMS 5.4.2: a method and the one that is selected for it must agree on their types.
 bool ConstrainOverrides(Thread& self, const Klass& klass) {
@@ -50,18 +41,6 @@ bool ConstrainOverrides(Thread& self, const Klass& klass) {
     }
   }
   return !self.has_exception();
-}
-
-void AddToHierarchy(Klass& klass) {
-  const auto count_in = [&](Klass& type) {
-    if (&type != &klass) type.has_subtypes = true;
-    if (klass.is_abstract() || type.concrete_subtypes >= 2) return;
-    if (type.concrete_subtypes == 0) type.first_concrete_subtype = &klass;
-    ++type.concrete_subtypes;
-  };
-  for (Klass* type = &klass; type != nullptr; type = type->super) count_in(*type);
-  for (Klass* interface : klass.all_interfaces) count_in(*interface);
-  ForEachOverride(klass, [](Method& old, const Method& /*replacement*/) { old.is_overridden = true; });
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "src/runtime/loader.h"
 
+#include "src/base/flags.h"
 #include "src/base/format.h"
+#include "src/frames/interpreter_roots.h"
 #include "src/gc/access.h"
 #include "src/object/well_known.h"
 #include "src/runtime/modules.h"
@@ -8,60 +10,62 @@
 
 namespace heddle {
 
-// Makes loaders, and shows their roots to the collector.
-class LoaderRegistry final : public RootProvider {
+namespace {
+
+constinit Mutex creation_mutex;
+
+class RootMapSweeper final : public UnloadListener {
  public:
-  static LoaderRegistry& Get() {
-    static Immortal<LoaderRegistry> registry;
-    return *registry;
+  void OnClassFreed(Klass& klass) override {
+    for (Method& method : klass.methods) FreeRootMaps(method);
   }
-
-  LoaderRegistry() : boot_(new Loader) { AddRootProvider(*this); }
-
-  Loader& boot() const { return *boot_; }
-
-  Loader& Register(Thread& self, Ref class_loader) {
-    MutexLock lock(mutex_);
-    if (auto* raced = heap::LoadPointer<Loader>(self, class_loader, known_offsets.loader_data)) return *raced;
-    Loader& loader = *others_.emplace_back(new Loader);
-    const Klass& type = *KlassOf(class_loader);
-    loader.is_privileged_ =
-        type.loader->is_boot() && type.name->view() == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
-    loader.object_ = loader.roots_.Add(class_loader);
-    loader.unnamed_module_->object.set(heap::Load<Ref>(self, class_loader, known_offsets.loader_unnamed_module));
-    heap::StorePointer(self, class_loader, known_offsets.loader_data, &loader);
-    return loader;
-  }
-
-  void VisitStrongRoots(RootVisitor visitor) override {
-    MutexLock lock(mutex_);
-    boot_->roots_.Visit(visitor);
-    for (Loader* loader : others_) loader->roots_.Visit(visitor);
-  }
-
- private:
-  Loader* const boot_;
-  Mutex mutex_;
-  std::vector<Loader*> others_ HEDDLE_GUARDED_BY(mutex_);
 };
 
-Loader::Loader() : unnamed_module_(arena_.New<Module>()) {
-  unnamed_module_->loader = this;
-  unnamed_module_->object = roots_.Add(Ref());
-}
+constinit RootMapSweeper root_map_sweeper;
 
-Loader& Loader::Boot() { return LoaderRegistry::Get().boot(); }
+}  // namespace
+
+Loader::Loader(Lifetime lifetime, bool is_boot, bool is_privileged)
+    : ClassGroup(lifetime),
+      unnamed_module_(arena().New<Module>(*this)),
+      is_boot_(is_boot),
+      is_privileged_(is_privileged) {}
+
+Loader& Loader::Boot() {
+  static Loader& boot = []() -> Loader& {
+    AddUnloadListener(root_map_sweeper);
+    auto* loader = new Loader(Lifetime::kPermanent, true, true);
+    loader->Publish(Ref());
+    return *loader;
+  }();
+  return boot;
+}
 
 Loader& Loader::Of(Thread& self, Ref class_loader) {
   if (!class_loader) return Boot();
-  auto* loader = heap::LoadPointer<Loader>(self, class_loader, known_offsets.loader_data);
-  return loader != nullptr ? *loader : LoaderRegistry::Get().Register(self, class_loader);
+  const auto known = [&] {
+    return static_cast<Loader*>(heap::LoadPointer<ClassGroup>(self, class_loader, known_offsets.loader_data));
+  };
+  if (Loader* loader = known()) return *loader;
+  MutexLock lock(creation_mutex);
+  if (Loader* raced = known()) return *raced;
+
+  const Klass& type = *KlassOf(class_loader);
+  const std::string_view boot_type = type.loader->is_boot() ? type.name->view() : "";
+  const bool is_platform = boot_type == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
+  const bool is_permanent =
+      is_platform || boot_type == "jdk/internal/loader/ClassLoaders$AppClassLoader" || !flags::ClassUnloading;
+  auto* loader = new Loader(is_permanent ? Lifetime::kPermanent : Lifetime::kOfOwner, false, is_platform);
+  loader->Publish(class_loader);
+  loader->unnamed_module_->object.set(heap::Load<Ref>(self, class_loader, known_offsets.loader_unnamed_module));
+  heap::StorePointer(self, class_loader, known_offsets.loader_data, static_cast<ClassGroup*>(loader));
+  return *loader;
 }
 
 std::string Loader::Describe(Thread& self) const {
   if (is_boot()) return "'bootstrap'";
-  const Ref name = heap::Load<Ref>(self, *object_, known_offsets.loader_name_and_id);
-  return name ? ToUtf8(self, name) : KlassOf(*object_)->JavaName();
+  const Ref name = heap::Load<Ref>(self, *object(), known_offsets.loader_name_and_id);
+  return name ? ToUtf8(self, name) : KlassOf(*object())->JavaName();
 }
 
 Klass* Loader::Find(const Symbol* name) {
@@ -71,6 +75,7 @@ Klass* Loader::Find(const Symbol* name) {
 }
 
 Klass* Loader::Record(Klass& klass) {
+  DependOn(*klass.group);
   MutexLock lock(mutex_);
   return classes_.try_emplace(klass.name, &klass).first->second;
 }
@@ -79,7 +84,7 @@ Package& Loader::PackageNamed(const Symbol* name, Module& if_new) {
   MutexLock lock(mutex_);
   Package*& package = packages_[name];
   if (package == nullptr) {
-    package = arena_.New<Package>();
+    package = arena().New<Package>();
     package->name = name;
     package->module = &if_new;
   }

@@ -9,6 +9,7 @@
 #include "src/base/memory.h"
 #include "src/base/mutex.h"
 #include "src/classfile/symbol.h"
+#include "src/object/class_group.h"
 #include "src/object/klass.h"
 #include "src/object/roots.h"
 #include "src/threads/thread.h"
@@ -17,20 +18,18 @@ namespace heddle {
 
 struct Module;
 
-// The VM's side of a class loader: its dictionary, and the arena and roots that hold all of its classes' metadata.
+// The VM's side of a class loader: its dictionary, and the group that holds its classes' metadata.
 // Every function is thread-safe and reaches no safepoint.
-class Loader : public NativeObject {
+class Loader final : public ClassGroup {
  public:
   static Loader& Boot();
   // The loader of a java.lang.ClassLoader; for null, the boot loader.
   static Loader& Of(Thread& self, Ref class_loader);
 
-  bool is_boot() const { return object_.slot() == nullptr; }
+  bool is_boot() const { return is_boot_; }
   // The boot or the platform loader.
   bool is_privileged() const { return is_privileged_; }
-  Handle object() const { return object_; }
-  Arena& arena() { return arena_; }
-  RootTable& roots() { return roots_; }
+  Handle object() const { return owner(); }
   Module& unnamed_module() const { return *unnamed_module_; }
   // "'app'", as errors name it.
   std::string Describe(Thread& self) const;
@@ -46,14 +45,11 @@ class Loader : public NativeObject {
   void ForEachPackage(FunctionRef<void(Package&)> visitor);
 
  private:
-  Loader();
-  friend class LoaderRegistry;
+  Loader(Lifetime lifetime, bool is_boot, bool is_privileged);
 
-  Arena arena_{Arena::Sharing::kThreadSafe};
-  RootTable roots_;
-  Handle object_;
-  Module* unnamed_module_ = nullptr;
-  bool is_privileged_ = true;
+  Module* const unnamed_module_;
+  const bool is_boot_;
+  const bool is_privileged_;
   Mutex mutex_;
   std::unordered_map<const Symbol*, Klass*> classes_ HEDDLE_GUARDED_BY(mutex_);
   std::unordered_map<const Symbol*, Package*> packages_ HEDDLE_GUARDED_BY(mutex_);

@@ -16,8 +16,9 @@ struct Agreement {
   Klass* klass = nullptr;  // Null until one of them has loaded it.
 };
 
-class Constraints {
+class Constraints final : public UnloadListener {
  public:
+  Constraints() { AddUnloadListener(*this); }
   bool Add(const Symbol* name, Loader& first, Loader& second) {
     MutexLock lock(mutex_);
     std::vector<Agreement>& agreements = agreements_[name];
@@ -44,6 +45,18 @@ class Constraints {
       }
     }
     return loader.Record(klass);
+  }
+
+  void OnGroupsDied() override {
+    MutexLock lock(mutex_);
+    for (auto& [name, agreements] : agreements_) {
+      for (Agreement& agreement : agreements) {
+        std::erase_if(agreement.loaders, [](const Loader* loader) { return loader->is_dead(); });
+        if (agreement.klass != nullptr && agreement.klass->group->is_dead()) agreement.klass = nullptr;
+      }
+      std::erase_if(agreements, [](const Agreement& agreement) { return agreement.loaders.size() < 2; });
+    }
+    std::erase_if(agreements_, [](const auto& entry) { return entry.second.empty(); });
   }
 
  private:

@@ -75,7 +75,7 @@ Method* SelectInterfaceMethodSlowly(Klass& receiver_class, const Method& declare
   if (selected == nullptr || !selected->is_public()) return nullptr;
 
   std::atomic<const InterfaceCall*>& chain = receiver_class.interface_calls[declared.interface_bucket];
-  auto* call = receiver_class.loader->arena().New<InterfaceCall>(&declared, selected, chain.load());
+  auto* call = receiver_class.group->arena().New<InterfaceCall>(&declared, selected, chain.load());
   while (!chain.compare_exchange_weak(call->next, call)) {
   }
   return selected;

@@ -61,7 +61,7 @@ bool AllocateMirror(Thread& self, Klass& klass, Handle protection_domain, Handle
   heap::Store<Ref>(self, mirror, at.mirror_data, *class_data);
   heap::Store<uint16_t>(self, mirror, at.mirror_modifiers, ModifiersOf(klass));
   heap::Store<bool>(self, mirror, at.mirror_primitive, klass.is_primitive());
-  klass.mirror_root = klass.loader->roots().Add(mirror);
+  klass.mirror_root = klass.group->roots().Add(mirror);
   return true;
 }
 

@@ -11,13 +11,9 @@
 namespace heddle {
 namespace {
 
-Module& NewModule(Loader& loader, const Symbol* name) {
-  Module& module = *loader.arena().New<Module>();
-  module.loader = &loader;
-  module.name = name;
-  module.object = loader.roots().Add(Ref());
-  return module;
-}
+constinit std::atomic<uint64_t> module_count = 0;
+
+Module& NewModule(Loader& loader, const Symbol* name) { return *loader.arena().New<Module>(loader, name); }
 
 // HotSpot's messages leave out the versions of the JDK's own modules.
 bool ShowsVersion(const Module& module) {
@@ -34,16 +30,19 @@ std::string DescribeModule(Thread& self, const Klass& klass) {
 
 }  // namespace
 
+Module::Module(Loader& defining_loader, const Symbol* module_name)
+    : id(++module_count), loader(&defining_loader), object(loader->roots().Add(Ref())), name(module_name) {}
+
 bool ModuleSet::Contains(const Module& module) const {
   for (const Node* node = first_.load(std::memory_order_acquire); node != nullptr; node = node->next) {
-    if (node->module == &module) return true;
+    if (node->module_id == module.id) return true;
   }
   return false;
 }
 
 void ModuleSet::Add(const Module& module, Arena& arena) {
   if (Contains(module)) return;
-  Node* node = arena.New<Node>(&module, first_.load(std::memory_order_relaxed));
+  Node* node = arena.New<Node>(module.id, first_.load(std::memory_order_relaxed));
   while (!first_.compare_exchange_weak(node->next, node)) {
   }
 }

@@ -15,7 +15,7 @@ namespace heddle {
 
 struct Module;
 
-// A set of modules that only grows. Reading it takes no lock.
+// A set of modules that only grows. Reading it takes no lock. It may outlive its members.
 class ModuleSet {
  public:
   bool Contains(const Module& module) const;
@@ -23,7 +23,7 @@ class ModuleSet {
 
  private:
   struct Node {
-    const Module* module;
+    uint64_t module_id;
     const Node* next;
   };
 
@@ -31,11 +31,14 @@ class ModuleSet {
 };
 
 struct Module {
+  explicit Module(Loader& defining_loader, const Symbol* module_name = nullptr);
+
   bool is_named() const { return name != nullptr; }
 
-  Loader* loader = nullptr;
+  const uint64_t id;  // Never reused.
+  Loader* loader;
   Handle object;                    // Holds null until Java has made the Module.
-  const Symbol* name = nullptr;     // Null if it is unnamed.
+  const Symbol* name;               // Null if it is unnamed.
   const Symbol* version = nullptr;  // May be null, as may the location.
   const Symbol* location = nullptr;
   bool is_open = false;

@@ -53,7 +53,7 @@ NativeBinding& BindingOf(Method& method) {
   void* known = method.native_data.load(std::memory_order_acquire);
   if (known != nullptr) return *static_cast<NativeBinding*>(known);
 
-  Arena& arena = method.holder->loader->arena();
+  Arena& arena = method.holder->group->arena();
   auto* binding = arena.New<NativeBinding>();
   binding->parameters = arena.NewArray<Kind>(ParameterCount(method.descriptor->view()));
   const auto types = arena.NewArray<ffi_type*>(kLeadingArguments + binding->parameters.size());
@@ -221,10 +221,12 @@ Slot CallNative(Thread& self, Method& method, Slot* arguments) {
   }
 
   Slot result = 0;
+  ++self.foreign_calls;
   {
     const ScopedSafe safe(self);
     result = binding.is_direct ? CallDirectly(function, values) : CallThroughFfi(binding.signature, function, values);
   }
+  --self.foreign_calls;
   return self.has_exception() ? 0 : FromNativeResult(method.result, result);
 }
 

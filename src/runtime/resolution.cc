@@ -93,7 +93,7 @@ bool IsNestMember(const Klass& host, const Klass& klass) {
 
 }  // namespace
 
-void* ResolveOnce(Thread& self, Loader& loader, std::atomic<void*>& entry, FunctionRef<void*()> resolve) {
+void* ResolveOnce(Thread& self, ClassGroup& group, std::atomic<void*>& entry, FunctionRef<void*()> resolve) {
   InvalidateRefs();
   HandleScope scope(self);
   void* known = entry.load(std::memory_order_acquire);
@@ -101,7 +101,7 @@ void* ResolveOnce(Thread& self, Loader& loader, std::atomic<void*>& entry, Funct
     void* result = resolve();
     if (result == nullptr) {
       if (!IsInstance(self.pending_exception.get(), *known_classes.linkage_error)) return nullptr;
-      const Handle error = loader.roots().Add(self.pending_exception.get());
+      const Handle error = group.roots().Add(self.pending_exception.get());
       result = reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(error.slot()) | kFailed);
     }
     if (entry.compare_exchange_strong(known, result)) return HasFailed(result) ? nullptr : result;
@@ -115,7 +115,7 @@ void* ResolveOnce(Thread& self, Loader& loader, std::atomic<void*>& entry, Funct
 Klass* ResolvedClass(const Klass& from, int index) { return static_cast<Klass*>(Peek(from, index)); }
 
 Klass* ResolveClass(Thread& self, Klass& from, int index) {
-  return static_cast<Klass*>(ResolveOnce(self, *from.loader, from.resolved[index], [&]() -> void* {
+  return static_cast<Klass*>(ResolveOnce(self, *from.group, from.resolved[index], [&]() -> void* {
     Klass* klass = LoadClass(self, *from.loader, from.constants().Text(index));
     return klass != nullptr && CheckClassAccess(self, from, *klass) ? klass : nullptr;
   }));
@@ -123,7 +123,7 @@ Klass* ResolveClass(Thread& self, Klass& from, int index) {
 
 Field* LinkField(Thread& self, const Method& from, int index, Opcode opcode) {
   Klass& klass = *from.holder;
-  auto* field = static_cast<Field*>(ResolveOnce(self, *klass.loader, klass.resolved[index], [&]() -> void* {
+  auto* field = static_cast<Field*>(ResolveOnce(self, *klass.group, klass.resolved[index], [&]() -> void* {
     const MemberQuery query = QueryFor(self, klass, index);
     return query.named == nullptr ? nullptr : ResolveField(self, query);
   }));
@@ -139,7 +139,7 @@ Field* LinkField(Thread& self, const Method& from, int index, Opcode opcode) {
 }
 
 bool LinkCall(Thread& self, Klass& from, int index, Opcode opcode, CallLink& link) {
-  auto* method = static_cast<Method*>(ResolveOnce(self, *from.loader, from.resolved[index],
+  auto* method = static_cast<Method*>(ResolveOnce(self, *from.group, from.resolved[index],
                                                   [&]() -> void* { return ResolveMethodConstant(self, from, index); }));
   if (method == nullptr) return false;
   Klass& named = *ResolvedClass(from, from.constants().MemberClassIndex(index));
@@ -159,10 +159,10 @@ Handle ResolveObjectConstant(Thread& self, Klass& from, int index) {
     const Klass* klass = ResolveClass(self, from, index);
     return klass == nullptr ? Handle() : klass->mirror_root;
   }
-  return Handle(static_cast<RefSlot*>(ResolveOnce(self, *from.loader, from.resolved[index], [&]() -> void* {
+  return Handle(static_cast<RefSlot*>(ResolveOnce(self, *from.group, from.resolved[index], [&]() -> void* {
     const Ref value =
         tag == Tag::kString ? InternString(self, from.constants().Text(index)) : LinkDynamicConstant(self, from, index);
-    return self.has_exception() ? nullptr : from.loader->roots().Add(value).slot();
+    return self.has_exception() ? nullptr : from.group->roots().Add(value).slot();
   })));
 }
 

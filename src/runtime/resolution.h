@@ -28,7 +28,7 @@ Handle ResolvedObjectConstant(const Klass& from, int index);
 
 // Returns what `entry` holds, or else fills it from `resolve`, which returns an even address, or null if it throws.
 // The first result of a race wins. A LinkageError is kept as a result too, and is thrown anew each time.
-void* ResolveOnce(Thread& self, Loader& loader, std::atomic<void*>& entry, FunctionRef<void*()> resolve);
+void* ResolveOnce(Thread& self, ClassGroup& group, std::atomic<void*>& entry, FunctionRef<void*()> resolve);
 
 // The class itself if its NestHost attribute does not hold. Fails only with a VirtualMachineError.
 Klass* NestHostOf(Thread& self, Klass& klass);

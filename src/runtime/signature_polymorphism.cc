@@ -40,7 +40,7 @@ const Symbol* EraseDescriptor(std::string_view descriptor) {
 }
 
 Method* MakeLinker(const Method& declared, Linker linker, const Symbol* descriptor) {
-  Arena& arena = declared.holder->loader->arena();
+  Arena& arena = declared.holder->group->arena();
   auto* info = arena.New<MethodInfo>();
   info->access_flags = (declared.access_flags & kAccStatic) | kAccNative | kAccFinal | kAccSynthetic;
   info->vm_annotations = kHiddenFrame | kLambdaFormCompiled;

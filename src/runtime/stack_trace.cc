@@ -12,6 +12,7 @@
 #include "src/runtime/allocation.h"
 #include "src/runtime/boot_member.h"
 #include "src/runtime/class_loading.h"
+#include "src/runtime/exceptions.h"
 #include "src/runtime/loader.h"
 #include "src/runtime/modules.h"
 #include "src/runtime/strings.h"
@@ -34,7 +35,10 @@ constinit BootField loader_name("java/lang/ClassLoader", "name");
 constexpr int kNativeLine = -2;
 constexpr int32_t kReservedFrames = 1024;
 
-// An element of `backtrace`, which is a long[]. It keeps no class alive, which is safe while classes never unload.
+constexpr int32_t kReservedOwners = 31;
+
+// `backtrace` is a long[] of these. If some frames' classes can unload it is an Object[] instead, of that long[] and
+// the owners of those classes.
 //   | bci : 16 | Method* : 47 | follows a hidden frame : 1 |      0 ends a trace that is shorter than its array.
 class PackedFrame {
  public:
@@ -45,6 +49,8 @@ class PackedFrame {
 
   static PackedFrame At(Thread& self, Ref backtrace, int32_t index) {
     PackedFrame frame;
+    if (backtrace && KlassOf(backtrace)->shape == Shape::kObjectArray)
+      backtrace = heap::LoadElement<Ref>(self, backtrace, 0);
     if (backtrace && index < LengthOf(backtrace)) frame.bits_ = heap::LoadElement<int64_t>(self, backtrace, index);
     return frame;
   }
@@ -93,8 +99,35 @@ void SkipOwnFrames(MethodWalker& walker, const Klass& throwable_class, std::stri
   }
 }
 
-void StoreBacktrace(Thread& self, Ref throwable, Ref backtrace, std::span<const PackedFrame> frames) {
-  if (!frames.empty()) heap::WriteElements(self, Kind::kLong, backtrace, 0, frames.size(), frames.data());
+// The groups that can unload among the frames' classes. The trace is cut short where there would be more than `most`.
+std::vector<const ClassGroup*> GroupsToKeep(std::vector<PackedFrame>& frames, size_t most) {
+  std::vector<const ClassGroup*> groups;
+  for (size_t i = 0; i < frames.size(); ++i) {
+    const ClassGroup* group = frames[i].Unpack().method->holder->group;
+    if (!group->can_unload() || std::ranges::contains(groups, group)) continue;
+    groups.size() < most ? groups.push_back(group) : frames.resize(i);
+  }
+  return groups;
+}
+
+Ref TryNewBacktrace(Thread& self, size_t frame_count, size_t owner_count) {
+  if (owner_count == 0) return TryNewArray(self, Kind::kLong, frame_count);
+  const HandleScope scope(self);
+  const Handle packed = self.Keep(TryNewArray(self, Kind::kLong, frame_count));
+  const Ref backtrace = packed ? TryNewArray(self, Kind::kReference, 1 + owner_count) : Ref();
+  if (backtrace) heap::StoreElement<Ref>(self, backtrace, 0, *packed);
+  return backtrace;
+}
+
+void StoreBacktrace(Thread& self, Ref throwable, Ref backtrace, std::span<const PackedFrame> frames,
+                    std::span<const ClassGroup* const> groups) {
+  if (!backtrace) frames = {};
+  if (!frames.empty()) {
+    const bool has_owners = KlassOf(backtrace)->shape == Shape::kObjectArray;
+    const Ref packed = has_owners ? heap::LoadElement<Ref>(self, backtrace, 0) : backtrace;
+    heap::WriteElements(self, Kind::kLong, packed, 0, frames.size(), frames.data());
+    for (size_t i = 0; i < groups.size(); ++i) heap::StoreElement<Ref>(self, backtrace, 1 + i, *groups[i]->owner());
+  }
   heap::Store<Ref>(self, throwable, known_offsets.throwable_backtrace, backtrace);
   heap::Store<int32_t>(self, throwable, known_offsets.throwable_depth, static_cast<int32_t>(frames.size()));
 }
@@ -200,24 +233,23 @@ void FillInStackTrace(Thread& self, Handle throwable) {
   MethodWalker walker(self);
   SkipOwnFrames(walker, *KlassOf(*throwable), "fillInStackTrace");
   SkipOwnFrames(walker, *KlassOf(*throwable), "<init>");
-  const std::vector<PackedFrame> frames = PackFrames(walker, MostFrames());
-  const uintptr_t address = heap::Allocate(self, ArrayBytes(Kind::kLong, frames.size()));
-  if (address == 0) return StoreBacktrace(self, *throwable, {}, {});
-  const Ref backtrace =
-      heap::FormatArray(address, *known_classes.array_of(Kind::kLong), static_cast<int32_t>(frames.size()));
-  StoreBacktrace(self, *throwable, backtrace, frames);
+  std::vector<PackedFrame> frames = PackFrames(walker, MostFrames());
+  const std::vector<const ClassGroup*> groups = GroupsToKeep(frames, frames.size());
+  const Ref backtrace = TryNewBacktrace(self, frames.size(), groups.size());
+  StoreBacktrace(self, *throwable, backtrace, frames, groups);
 }
 
 bool ReserveStackTrace(Thread& self, Handle throwable) {
-  const Ref backtrace = NewArray(self, Kind::kLong, kReservedFrames);
-  if (backtrace) StoreBacktrace(self, *throwable, backtrace, {});
-  return static_cast<bool>(backtrace);
+  const Ref backtrace = TryNewBacktrace(self, kReservedFrames, kReservedOwners);
+  if (!backtrace) ThrowOutOfMemory(self, "Java heap space");
+  if (backtrace) StoreBacktrace(self, *throwable, backtrace, {}, {});
+  return !self.has_exception();
 }
 
 void FillReservedStackTrace(Thread& self, Ref throwable) {
-  const Ref backtrace = heap::Load<Ref>(self, throwable, known_offsets.throwable_backtrace);
-  const size_t most = std::min<size_t>(MostFrames(), LengthOf(backtrace));
-  StoreBacktrace(self, throwable, backtrace, PackFrames(MethodWalker(self), most));
+  std::vector<PackedFrame> frames = PackFrames(MethodWalker(self), std::min<size_t>(MostFrames(), kReservedFrames));
+  const std::vector<const ClassGroup*> groups = GroupsToKeep(frames, kReservedOwners);
+  StoreBacktrace(self, throwable, heap::Load<Ref>(self, throwable, known_offsets.throwable_backtrace), frames, groups);
 }
 
 StackTrace ReadBacktrace(Thread& self, Ref backtrace) {

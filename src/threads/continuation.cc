@@ -16,8 +16,8 @@ namespace heddle {
 
 namespace fcontext = boost::context::detail;
 
-StackPool::StackPool(size_t stack_bytes, size_t most_stacks)
-    : stack_bytes_(AlignUp(stack_bytes, os::kPageSize)), unmapped_(most_stacks) {}
+StackPool::StackPool(size_t stack_bytes, size_t most_guarded)
+    : stack_bytes_(AlignUp(stack_bytes, os::kPageSize)), guards_left_(most_guarded) {}
 
 StackPool::~StackPool() {
   for (const GuardedStack stack : idle_) {
@@ -32,16 +32,16 @@ std::optional<GuardedStack> StackPool::Take() {
     idle_.pop_back();
     return stack;
   }
-  if (unmapped_ == 0) return std::nullopt;
+
   const size_t bytes = os::kPageSize + stack_bytes_;
   constexpr int kMapping = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
   void* guard = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kMapping, -1, 0);
   if (guard == MAP_FAILED) return std::nullopt;
-  if (mprotect(guard, os::kPageSize, PROT_NONE) != 0) {
+  if (guards_left_ > 0 && mprotect(guard, os::kPageSize, PROT_NONE) != 0) {
     munmap(guard, bytes);
     return std::nullopt;
   }
-  --unmapped_;
+  if (guards_left_ > 0) --guards_left_;
   const auto start = reinterpret_cast<uintptr_t>(guard);
   return GuardedStack{.end = start + os::kPageSize, .base = start + bytes};
 }
@@ -49,6 +49,11 @@ std::optional<GuardedStack> StackPool::Take() {
 void StackPool::GiveBack(GuardedStack stack) {
   MutexLock lock(mutex_);
   idle_.push_back(stack);
+}
+
+void StackPool::Discard(GuardedStack stack) {
+  madvise(reinterpret_cast<void*>(stack.end), stack_bytes_, MADV_DONTNEED);
+  GiveBack(stack);
 }
 
 struct Continuation::Entry {

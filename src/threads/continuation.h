@@ -10,29 +10,31 @@
 
 namespace heddle {
 
-// A stack grows from `base` down to `end`, and an access to the page below that faults.
+// A stack grows from `base` down to `end`, and an access to the page below that faults, if the pool had a guard left.
 struct GuardedStack {
   uintptr_t end = 0;
   uintptr_t base = 0;
 };
 
-// Stacks of one size. Each takes two of the process's mappings, so their number is bounded. Thread-safe.
+// Stacks of one size. A guarded one takes two of the process's mappings, so only so many have a guard. Thread-safe.
 class StackPool {
  public:
-  StackPool(size_t stack_bytes, size_t most_stacks);
+  StackPool(size_t stack_bytes, size_t most_guarded);
   // Every stack has been given back.
   ~StackPool();
   StackPool(const StackPool&) = delete;
   StackPool& operator=(const StackPool&) = delete;
 
-  // The stack given back last, whose pages are warm, or else a new one. Empty if the pool or the system has run dry.
+  // The stack given back last, whose pages are warm, or else a new one. Empty if the system has run dry.
   std::optional<GuardedStack> Take();
   void GiveBack(GuardedStack stack);
+  // GiveBack, and the system gets the pages.
+  void Discard(GuardedStack stack);
 
  private:
   const size_t stack_bytes_;
   Mutex mutex_;
-  size_t unmapped_ HEDDLE_GUARDED_BY(mutex_);
+  size_t guards_left_ HEDDLE_GUARDED_BY(mutex_);
   std::vector<GuardedStack> idle_ HEDDLE_GUARDED_BY(mutex_);
 };
 

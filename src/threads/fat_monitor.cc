@@ -13,6 +13,10 @@
 // gives way to the queue if that has not moved for a millisecond, and an heir that has been failing for as long is
 // handed the monitor at the next exit. Handing over at every exit was rejected: it costs a wake-up for each entry.
 //
+// Virtual threads that unmount have a queue of their own, with a retrier in the heir's role. A retrier may wait long
+// for a carrier, perhaps for one that is itself queued here. So it is never handed the monitor, and never answers for
+// the other queue.
+//
 // notify only moves a thread to the entry queue, so it is woken once, when the monitor is free.
 //
 // test/threads/monitors_test.cc has the tests.
@@ -32,9 +36,24 @@ constexpr int64_t kFairnessNanos = kNanosPerMilli;
 // In pauses. The longest spin is about what a sleep and a wake-up cost.
 constexpr uint32_t kShortestSpin = 32;
 constexpr uint32_t kLongestSpin = 2048;
-constexpr uint32_t kPatience = 768;   // How long an heir leaves a monitor in heavy use to its owner.
-constexpr uint32_t kQuietPauses = 3;  // A monitor that stays free this long is not in heavy use.
-constexpr uint32_t kLongestNap = 32;  // Between looks at a monitor that is held.
+constexpr uint32_t kUnmountedSpin = 96;  // About what unmounting and coming back cost.
+constexpr uint32_t kPatience = 768;      // How long an heir leaves a monitor in heavy use to its owner.
+constexpr uint32_t kQuietPauses = 3;     // A monitor that stays free this long is not in heavy use.
+constexpr uint32_t kLongestNap = 32;     // Between looks at a monitor that is held.
+
+// Shows in the wait-for graph what the thread is blocked on.
+class Awaiting {
+ public:
+  Awaiting(JavaThread& thread, FatMonitor& monitor)
+      : thread_(thread), outer_(std::exchange(thread.awaited_monitor, &monitor)) {}
+  ~Awaiting() { thread_.awaited_monitor = outer_; }
+  Awaiting(const Awaiting&) = delete;
+  Awaiting& operator=(const Awaiting&) = delete;
+
+ private:
+  JavaThread& thread_;
+  FatMonitor* outer_;
+};
 
 }  // namespace
 
@@ -45,12 +64,13 @@ FatMonitor::FatMonitor(Ref object, uint32_t owner, uint32_t holds)
 
 bool FatMonitor::IsIdle() {
   MutexLock lock(mutex_);
-  return IsOwnedBy(kNoOwner) && !heir_is_awake_ && entering_.empty() && waiting_.empty();
+  return IsOwnedBy(kNoOwner) && !heir_is_awake_ && !retrier_is_awake_ && entering_.empty() && unmounted_.empty() &&
+         waiting_.empty();
 }
 
 void FatMonitor::SetHeir(bool awake) {
   heir_is_awake_ = awake;
-  const bool needs_heir = !awake && !entering_.empty();
+  const bool needs_heir = (!awake && !entering_.empty()) || (!retrier_is_awake_ && !unmounted_.empty());
   // The flag shares the owner's cache line.
   if (needs_heir_.load(std::memory_order_relaxed) != needs_heir) needs_heir_.store(needs_heir);
 }
@@ -65,13 +85,25 @@ JavaThread* FatMonitor::ChooseSuccessor() {
   return next;
 }
 
+JavaThread* FatMonitor::ChooseRetrier() {
+  if (retrier_is_awake_ || unmounted_.empty()) return nullptr;
+  JavaThread* next = unmounted_.PopFront();
+  retrier_is_awake_ = true;
+  SetHeir(heir_is_awake_);
+  next->queue_state.store(QueueState::kHeir, std::memory_order_release);
+  return next;
+}
+
 void FatMonitor::WakeSuccessor() {
-  JavaThread* next = nullptr;
+  JavaThread* heir = nullptr;
+  JavaThread* retrier = nullptr;
   {
     MutexLock lock(mutex_);
-    next = ChooseSuccessor();
+    heir = ChooseSuccessor();
+    retrier = ChooseRetrier();
   }
-  if (next != nullptr) scheduler->Wake(*next);
+  if (heir != nullptr) scheduler->Wake(*heir);
+  if (retrier != nullptr) scheduler->Wake(*retrier);
 }
 
 // Makes the caller the heir, or queues it behind one.
@@ -151,7 +183,39 @@ void FatMonitor::Contend(Thread& self) {
   SetHeir(false);
 }
 
+void FatMonitor::ContendUnmounted(Thread& self, bool is_queued) {
+  JavaThread& me = self.java();
+  for (bool is_retrier = is_queued;; is_retrier = true, is_queued = true) {
+    while (is_queued && me.queue_state.load(std::memory_order_acquire) == QueueState::kEntering) {
+      scheduler->Block(self, kNoDeadline, WakeHint::kUnmount);
+    }
+    bool acquired = TryAcquire(me.index);
+    for (uint32_t spent = 0; !acquired && spent < kUnmountedSpin && scheduler->MaySpin(); spent += kQuietPauses) {
+      Pause(kQuietPauses);
+      acquired = IsOwnedBy(kNoOwner) && TryAcquire(me.index);
+    }
+    if (acquired && !is_retrier) return;
+    bool is_announced = false;  // A retrier, or a thread further up the queue, answers for this one.
+    {
+      MutexLock lock(mutex_);
+      if (is_retrier) retrier_is_awake_ = false;
+      if (!acquired) {
+        me.queue_state.store(QueueState::kEntering, std::memory_order_relaxed);
+        is_retrier ? unmounted_.PushFront(me) : unmounted_.PushBack(me);
+        is_announced = retrier_is_awake_ || (!is_retrier && &me != unmounted_.front());
+      }
+      SetHeir(heir_is_awake_);
+    }
+    if (acquired) return;
+    if (is_announced) continue;
+    HeavyFence();
+    if (owner_.load() == kNoOwner) WakeSuccessor();
+  }
+}
+
 void FatMonitor::EnterContended(Thread& self) {
+  const Awaiting awaiting(self.java(), *this);
+  if (scheduler->CanUnmount(self)) return ContendUnmounted(self, false);
   Arrive(self.java());
   Contend(self);
 }
@@ -159,8 +223,11 @@ void FatMonitor::EnterContended(Thread& self) {
 bool FatMonitor::Wait(Thread& self, int64_t deadline) {
   JavaThread& me = self.java();
   const ScopedStatus status(self, deadline == kNoDeadline ? ThreadStatus::kWaiting : ThreadStatus::kTimedWaiting);
+  const Awaiting awaiting(me, *this);
+  const bool unmounts = scheduler->CanUnmount(self);
   {
     MutexLock lock(mutex_);
+    me.waits_unmounted = unmounts;
     me.queue_state.store(QueueState::kWaiting, std::memory_order_relaxed);
     waiting_.PushBack(me);
   }
@@ -170,17 +237,20 @@ bool FatMonitor::Wait(Thread& self, int64_t deadline) {
 
   const auto is_waiting = [&] { return me.queue_state.load(std::memory_order_acquire) == QueueState::kWaiting; };
   while (is_waiting() && !IsInterrupted(self) && !scheduler->HasPassed(deadline)) {
-    scheduler->Block(self, deadline, WakeHint::kSoon);
+    scheduler->Block(self, deadline, unmounts ? WakeHint::kUnmount : WakeHint::kSoon);
   }
   // The lock decides between a notification and an interrupt or a timeout, so that no notification is lost.
   bool notified = !is_waiting();
   if (!notified) {
     MutexLock lock(mutex_);
     notified = !is_waiting();
-    if (!notified) waiting_.Remove(me);
+    if (!notified) {
+      waiting_.Remove(me);
+      me.queue_state.store(QueueState::kNone, std::memory_order_relaxed);
+    }
   }
   if (notified) {
-    Contend(self);
+    unmounts ? ContendUnmounted(self, true) : Contend(self);
   } else if (!TryAcquire(me.index)) {
     EnterContended(self);
   }
@@ -194,7 +264,8 @@ void FatMonitor::Notify(Thread& self, bool all) {
   while (JavaThread* waiter = waiting_.PopFront()) {
     SetStatus(self, *waiter, ThreadStatus::kBlocked);
     waiter->queue_state.store(QueueState::kEntering, std::memory_order_release);
-    entering_.PushBack(*waiter);
+    (waiter->waits_unmounted ? unmounted_ : entering_).PushBack(*waiter);
+    if (waiter->waits_unmounted) thread_fields->NoteNotified(self, waiter->object.get());
     if (!all) break;
   }
   may_have_waiters_ = !waiting_.empty();

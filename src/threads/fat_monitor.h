@@ -21,7 +21,8 @@ class alignas(64) FatMonitor {
   FatMonitor(Ref object, uint32_t owner, uint32_t holds);
 
   RefSlot& object() { return object_; }
-  bool IsOwnedBy(uint32_t thread) const { return owner_.load(std::memory_order_relaxed) == thread; }
+  uint32_t owner() const { return owner_.load(std::memory_order_relaxed); }
+  bool IsOwnedBy(uint32_t thread) const { return owner() == thread; }
   // Nobody owns it, wants it or waits on it. The world is stopped.
   bool IsIdle();
 
@@ -59,25 +60,29 @@ class alignas(64) FatMonitor {
   void Contend(Thread& self);
   bool Spin(Thread& self);
   void GiveUp(JavaThread& me, bool starving);
+  void ContendUnmounted(Thread& self, bool is_queued);
   void WakeSuccessor();
   JavaThread* ChooseSuccessor() HEDDLE_REQUIRES(mutex_);
+  JavaThread* ChooseRetrier() HEDDLE_REQUIRES(mutex_);
   void SetHeir(bool awake) HEDDLE_REQUIRES(mutex_);
 
   // The owner's cache line.
   std::atomic<uint32_t> owner_;
   std::atomic<uint32_t> acquisitions_ = 0;  // Tells a spinner whether the lock is in heavy use. It may wrap.
   uint64_t reentries_;
-  // Threads are queued and no heir is awake. Wrongly set: one needless look at the queue. Wrongly clear: a hang.
+  // Some queue has nobody awake to answer for it. Wrongly set: one needless look at the queue. Wrongly clear: a hang.
   std::atomic<bool> needs_heir_ = false;
   bool may_have_waiters_ = false;  // Spares notify the lock. Only the owner uses it.
   RefSlot object_;                 // Weak.
   WaitQueue waiting_ HEDDLE_GUARDED_BY(mutex_);
+  WaitQueue unmounted_ HEDDLE_GUARDED_BY(mutex_);
 
   // The contenders' cache line.
   alignas(64) Mutex mutex_;
   WaitQueue entering_ HEDDLE_GUARDED_BY(mutex_);
   int64_t queue_moved_at_ HEDDLE_GUARDED_BY(mutex_) = 0;
   bool heir_is_awake_ HEDDLE_GUARDED_BY(mutex_) = false;
+  bool retrier_is_awake_ HEDDLE_GUARDED_BY(mutex_) = false;
   uint32_t spin_limit_;  // In pauses. The heir's.
 };
 

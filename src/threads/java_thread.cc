@@ -62,6 +62,7 @@ void JavaThread::ForEach(FunctionRef<void(JavaThread&)> visitor) {
 }
 
 void SetStatus(Thread& self, JavaThread& thread, ThreadStatus status) {
+  thread.status.store(status, std::memory_order_relaxed);
   if (const Ref object = thread.object.get()) thread_fields->SetStatus(self, object, status);
 }
 

@@ -12,7 +12,9 @@
 
 namespace heddle {
 
+class FatMonitor;
 struct HandshakeRequest;
+struct Klass;
 
 // Where a thread stands in a monitor or a VmLock.
 enum class QueueState : uint8_t {
@@ -21,6 +23,19 @@ enum class QueueState : uint8_t {
   kEntering,  // In the entry queue.
   kHeir,      // Taken from the entry queue to try again.
   kGranted,   // Taken from the entry queue and made the owner.
+};
+
+// The values of Thread.FieldHolder.threadStatus.
+enum class ThreadStatus : int32_t {
+  kNew = 0,
+  kEnded = 0x2,
+  kRunnable = 0x5,
+  kSleeping = 0xe1,
+  kWaiting = 0x191,
+  kTimedWaiting = 0x1a1,
+  kParked = 0x291,
+  kTimedParked = 0x2a1,
+  kBlocked = 0x401,
 };
 
 // The identity of a Java thread, apart from the native thread that carries it: what owns monitors, parks and is
@@ -41,11 +56,20 @@ class JavaThread : public NativeObject {
   Parker parker;
   std::atomic<bool> permit = false;  // LockSupport's.
 
+  std::atomic<ThreadStatus> status = ThreadStatus::kRunnable;
+  std::atomic<JavaThread*> guest = nullptr;  // What runs on its native thread in its place.
+  std::atomic<bool> is_unmounting = false;   // It needs more than the parker's token to run again.
+
   // Changed under the lock of the queue that it is in.
   std::atomic<QueueState> queue_state = QueueState::kNone;
   bool is_starving = false;
+  bool waits_unmounted = false;
   JavaThread* previous_in_queue = nullptr;
   JavaThread* next_in_queue = nullptr;
+
+  // What it is blocked on. Others read these only while the world is stopped.
+  FatMonitor* awaited_monitor = nullptr;
+  const Klass* awaited_class = nullptr;
 
   // Whoever holds the claim and finds the thread not running may act on its behalf.
   Mutex claim;
@@ -60,24 +84,12 @@ class JavaThread : public NativeObject {
   explicit JavaThread(uint32_t own_index) : index(own_index) {}
 };
 
-// The values of Thread.FieldHolder.threadStatus.
-enum class ThreadStatus : int32_t {
-  kNew = 0,
-  kEnded = 0x2,
-  kRunnable = 0x5,
-  kSleeping = 0xe1,
-  kWaiting = 0x191,
-  kTimedWaiting = 0x1a1,
-  kParked = 0x291,
-  kTimedParked = 0x2a1,
-  kBlocked = 0x401,
-};
-
 // The fields of a java.lang.Thread that blocking needs. The runtime supplies them, since the door to the heap lies
 // above this package. No function reaches a safepoint.
 class ThreadFields {
  public:
   virtual void SetStatus(Thread& self, Ref thread, ThreadStatus status) = 0;
+  virtual void NoteNotified(Thread& self, Ref thread) = 0;
   virtual bool IsInterrupted(Thread& self, Ref thread) = 0;
   virtual void ClearInterrupt(Thread& self, Ref thread) = 0;
 

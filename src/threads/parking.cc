@@ -8,8 +8,10 @@ namespace heddle {
 
 void Park(Thread& self, int64_t deadline) {
   JavaThread& me = self.java();
+  // Java unparks a pinned virtual thread through its carrier.
+  std::atomic<bool>& permit = (self.host() == nullptr ? me : self.host()->java()).permit;
   const auto may_return = [&] {
-    return (me.permit.load() && me.permit.exchange(false)) || IsInterrupted(self) || scheduler->HasPassed(deadline);
+    return (permit.load() && permit.exchange(false)) || IsInterrupted(self) || scheduler->HasPassed(deadline);
   };
   if (!may_return()) {
     const ScopedStatus status(self, deadline == kNoDeadline ? ThreadStatus::kParked : ThreadStatus::kTimedParked);

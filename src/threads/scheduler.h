@@ -13,14 +13,20 @@ inline constexpr int64_t kNoDeadline = INT64_MAX;
 inline constexpr int64_t kNanosPerMilli = 1'000'000;
 inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
-// Whether a wake-up may come soon enough to be worth spinning for.
-enum class WakeHint : uint8_t { kSoon, kLate };
+enum class WakeHint : uint8_t {
+  kSoon,  // The wake-up may come soon enough to be worth spinning for.
+  kLate,
+  kUnmount,  // Give up the carrier. Only if CanUnmount has just said so, and with a deadline only in Object.wait.
+};
 
 class Scheduler {
  public:
   // Blocks in the safe state until a Wake, or until MonotonicNanos reaches `deadline`. A Wake that came since the last
   // Block counts, whatever it was meant for, so callers loop on a condition of their own. A safepoint.
   virtual void Block(Thread& self, int64_t deadline, WakeHint hint) = 0;
+  // A thread that unmounts may be kept from running for as long as all carriers are busy, so no other thread must come
+  // to depend on it while it is woken. Reaches no safepoint.
+  virtual bool CanUnmount(Thread& /*self*/) { return false; }
   // Reaches no safepoint. The target may have ended.
   virtual void Wake(JavaThread& target) = 0;
   // A safepoint.

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "src/base/check.h"
@@ -10,6 +11,7 @@
 #include "src/threads/lock_word.h"
 #include "src/threads/monitor_table.h"
 #include "src/threads/native_thread.h"
+#include "src/threads/safepoint.h"
 #include "src/threads/world.h"
 
 namespace heddle {
@@ -49,19 +51,21 @@ Thread* Thread::Current() { return current_thread_of_os; }
 Thread& Thread::Attach() {
   JavaThread* identity = JavaThread::Allocate();
   if (identity == nullptr) Fatal("cannot attach a thread: {} are alive", LockWord::kLargestOwner);
-  return AttachWithReserve(*identity, false);
+  // Somebody else's thread was not made with room for the reserve.
+  const StackBounds& stack = NativeStackBounds();
+  return AttachOnStack(*identity, stack.end, stack.bytes, std::min(kStackReserve, stack.bytes / 3));
 }
 
-Thread& Thread::Attach(JavaThread& identity) { return AttachWithReserve(identity, true); }
+Thread& Thread::Attach(JavaThread& identity) {
+  return AttachOnStack(identity, NativeStackBounds().end, NativeStackBounds().bytes, kStackReserve);
+}
 
-Thread& Thread::AttachWithReserve(JavaThread& identity, bool full_reserve) {
+Thread& Thread::AttachOnStack(JavaThread& identity, uintptr_t stack_end, size_t stack_bytes, size_t reserve) {
   HEDDLE_CHECK(current_thread_of_os == nullptr);
   Thread& self = *new Thread;
-  const StackBounds& stack = NativeStackBounds();
-  self.stack_end_ = stack.end;
-  self.stack_base_ = stack.end + stack.bytes;
-  // Somebody else's thread was not made with room for the reserve.
-  self.stack_limit = stack.end + (full_reserve ? kStackReserve : std::min(kStackReserve, stack.bytes / 3));
+  self.stack_end_ = stack_end;
+  self.stack_base_ = stack_end + stack_bytes;
+  self.stack_limit = stack_end + reserve;
   self.bias_word = LockWord::Biased(identity.index).bits();
   current_thread_of_os = &self;
 
@@ -81,6 +85,52 @@ void Thread::Detach() {
   World::Leave(*this);
   current_thread_of_os = nullptr;
   delete this;
+}
+
+Thread& Thread::CreateGuest(JavaThread& identity, uintptr_t stack_end, uintptr_t stack_base) {
+  const ScopedBlocked blocked(*this);
+  current_thread_of_os = nullptr;
+  Thread& guest = AttachOnStack(identity, stack_end, stack_base - stack_end, kStackReserve);
+  guest.state_.store(ThreadState::kBlocked);
+  ReportSafe();
+  current_thread_of_os = this;
+  return guest;
+}
+
+void Thread::DestroyGuest(Thread& guest) {
+  const ScopedBlocked blocked(*this);
+  current_thread_of_os = &guest;
+  guest.state_.store(ThreadState::kRunning);
+  guest.ServePoll();
+  guest.Detach();
+  current_thread_of_os = this;
+}
+
+void Thread::SwitchToGuest(Thread& guest) {
+  guest.host_.store(this, std::memory_order_relaxed);
+  guest.carrier_thread.set(carrier_thread.get());
+  java_->guest.store(guest.java_, std::memory_order_release);
+  PassNativeThread(guest);
+}
+
+void Thread::SwitchToHost() {
+  Thread& host = *this->host();
+  host_.store(nullptr, std::memory_order_relaxed);
+  host.java_->guest.store(nullptr, std::memory_order_relaxed);
+  PassNativeThread(host);
+}
+
+// One thread enters kBlocked and the other leaves it, as in ScopedBlocked, but they share the fence.
+void Thread::PassNativeThread(Thread& next) {
+  next.tlab_top = std::exchange(tlab_top, 0);
+  next.tlab_end = std::exchange(tlab_end, 0);
+  next.scoped_value_cache.set(scoped_value_cache.get());
+  scoped_value_cache.set(Ref());
+  InvalidateRefs();
+  current_thread_of_os = &next;
+  next.state_.store(ThreadState::kRunning, kThreadSanitizer ? std::memory_order_seq_cst : std::memory_order_relaxed);
+  state_.store(ThreadState::kBlocked);
+  if (stack_trigger.load() == kPollRequested) ReportSafe();
 }
 
 void Thread::SetStackLimit(uintptr_t limit) {

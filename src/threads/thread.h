@@ -34,6 +34,16 @@ class Thread : public ThreadContext, public NativeObject {
   // Frees this object and the identity.
   void Detach();
 
+  // A guest is a Thread with a stack of its own but no native thread: it borrows that of a host, and is blocked while
+  // it has none. The calls are made on the current thread. The first two are safepoints.
+  Thread& CreateGuest(JavaThread& identity, uintptr_t stack_end, uintptr_t stack_base);
+  void DestroyGuest(Thread& guest);
+  // These pass on the native thread and all that goes with it. The caller then switches stacks and polls the other one.
+  void SwitchToGuest(Thread& guest);
+  void SwitchToHost();
+  // Null unless this is a guest that is running.
+  Thread* host() const { return host_.load(std::memory_order_relaxed); }
+
   // The Java thread that runs on this native thread now.
   JavaThread& java() const { return *java_; }
 
@@ -67,6 +77,10 @@ class Thread : public ThreadContext, public NativeObject {
   void* gc_data = nullptr;
   void* jni_data = nullptr;
   void* compiler_data = nullptr;
+  void* fiber = nullptr;
+  // A guest keeps its host while either is not 0.
+  uint32_t pins = 0;
+  uint32_t foreign_calls = 0;  // Those under way from the VM into Java, and from Java into native code.
   // For src/runtime, which must notice when making an exception needs another one.
   uint8_t exceptions_in_making = 0;
   bool is_making_out_of_memory = false;
@@ -75,12 +89,14 @@ class Thread : public ThreadContext, public NativeObject {
   friend class ScopedBlocked;
   friend class World;
 
-  static Thread& AttachWithReserve(JavaThread& identity, bool full_reserve);
+  static Thread& AttachOnStack(JavaThread& identity, uintptr_t stack_end, size_t stack_bytes, size_t reserve);
+  void PassNativeThread(Thread& next);
   static void ReportSafe();
 
   std::atomic<ThreadState> state_ = ThreadState::kBlocked;
   bool has_roots_ = false;  // From just before the listeners' OnAttach to just after their OnDetach.
   JavaThread* java_ = nullptr;
+  std::atomic<Thread*> host_ = nullptr;
   Thread* previous_ = nullptr;
   Thread* next_ = nullptr;
   uintptr_t stack_end_ = 0;

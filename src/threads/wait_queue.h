@@ -10,6 +10,7 @@ class WaitQueue {
   constexpr WaitQueue() = default;
 
   bool empty() const { return front_ == nullptr; }
+  const JavaThread* front() const { return front_; }
 
   void PushBack(JavaThread& thread);
   void PushFront(JavaThread& thread);

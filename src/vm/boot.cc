@@ -21,6 +21,7 @@
 #include "src/runtime/java_threads.h"
 #include "src/runtime/native_calls.h"
 #include "src/runtime/signals.h"
+#include "src/runtime/virtual_scheduler.h"
 #include "src/vm/crash_report.h"
 
 namespace heddle {
@@ -83,6 +84,7 @@ void PrintBootFailure(std::string_view cause) {
 Thread* BootVm() {
   engine.first_entry = reinterpret_cast<const void*>(heddle_interpreter_first_entry);
   InitializeThreads();
+  InstallVirtualScheduler();
   InitializeJni();
   InstallFaultHandlers();
   std::string error;

@@ -27,16 +27,17 @@ constexpr int kMostNativeFrames = 64;
 // A report must be possible when native code has run off the end of its stack.
 class SignalStacks final : public ThreadListener {
  public:
-  void OnAttach(Thread& /*self*/) override {
+  void OnAttach(Thread& self) override {
     stack_t current;
     if (sigaltstack(nullptr, &current) != 0 || (current.ss_flags & SS_DISABLE) == 0) return;
+    owner_ = &self;
     owned_ = TryAllocateNative(kBytes);
     const stack_t stack{.ss_sp = owned_, .ss_flags = 0, .ss_size = kBytes};
     if (owned_ != nullptr) sigaltstack(&stack, nullptr);
   }
 
-  void OnDetach(Thread& /*self*/) override {
-    if (owned_ == nullptr) return;
+  void OnDetach(Thread& self) override {
+    if (owned_ == nullptr || owner_ != &self) return;
     const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
     sigaltstack(&none, nullptr);
     FreeNative(std::exchange(owned_, nullptr));
@@ -45,6 +46,7 @@ class SignalStacks final : public ThreadListener {
  private:
   static constexpr size_t kBytes = 64 * kKiB;
   static inline thread_local void* owned_ = nullptr;
+  static inline thread_local const Thread* owner_ = nullptr;  // Its guests share the stack.
 };
 
 constinit SignalStacks signal_stacks;

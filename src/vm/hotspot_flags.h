@@ -53,7 +53,7 @@ inline constexpr HotSpotFlag kAll[] = {
     Switch("UseLargePages", kTunes, kHolds),
     Switch("UseNUMA", kTunes, kHolds),
     Switch("UseStringDeduplication", kTunes, kHolds),
-    Switch("ClassUnloading"),
+
     Switch("ParallelRefProcEnabled"),
     Switch("UseAdaptiveSizePolicy"),
     Switch("UseDynamicNumberOfGCThreads"),
@@ -68,7 +68,7 @@ inline constexpr HotSpotFlag kAll[] = {
     Knob("GCTimeRatio"),
     Knob("HeapDumpPath"),
     Knob("MaxHeapFreeRatio"),
-    Knob("MaxMetaspaceSize"),
+
     Knob("MetaspaceSize"),
     Knob("MinHeapFreeRatio"),
     Knob("MinHeapSize"),

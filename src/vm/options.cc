@@ -97,7 +97,7 @@ constexpr MissingOption kMissingOptions[] = {
     {"vfprintf", "the invocation interface's hooks"},
 };
 
-constexpr std::string_view kObsoleteOptions[] = {"--illegal-access=", "-Xdebug", "-Xnoagent", "-Xnoclassgc"};
+constexpr std::string_view kObsoleteOptions[] = {"--illegal-access=", "-Xdebug", "-Xnoagent"};
 
 // What a misspelt option is compared with, beside the tables above.
 constexpr std::string_view kOtherOptions[] = {"--enable-preview",
@@ -189,6 +189,10 @@ class OptionReader {
     if (Consume(rest, "-Xbootclasspath")) return ReadBootClassPath(option, rest);
     if (Consume(rest, "--finalization=")) return ReadFinalization(rest);
     if (Consume(rest, "--sun-misc-unsafe-memory-access=")) return ReadUnsafeAccess(rest);
+    if (option == "-Xnoclassgc") {
+      flags::ClassUnloading = false;
+      return {};
+    }
     if (option == "--enable-preview") {
       settings_.preview_enabled = true;
       return {};

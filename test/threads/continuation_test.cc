@@ -52,7 +52,7 @@ TEST(Continuation, Nests) {
 TEST(Continuation, AnAbandonedOnesStackIsReused) {
   StackPool pool(kStackBytes, 1);
   const GuardedStack stack = *pool.Take();
-  EXPECT_FALSE(pool.Take());
+
   int sum = 0;
   Continuation(stack, SumByDescending, &sum).Enter();
   pool.GiveBack(stack);
@@ -61,6 +61,16 @@ TEST(Continuation, AnAbandonedOnesStackIsReused) {
   EXPECT_EQ(second.stack().base, stack.base);
   while (!second.is_done()) second.Enter();
   EXPECT_EQ(sum, 210);
+  pool.GiveBack(stack);
+}
+
+TEST(StackPool, GoesOnWithoutGuards) {
+  StackPool pool(kStackBytes, 0);
+  const GuardedStack stack = *pool.Take();
+  *reinterpret_cast<char*>(stack.end) = 1;
+  pool.Discard(stack);
+  EXPECT_EQ(pool.Take()->end, stack.end);
+  EXPECT_EQ(*reinterpret_cast<char*>(stack.end), 0);
   pool.GiveBack(stack);
 }
 

@@ -23,6 +23,7 @@ uintptr_t current_half = kHeapStart;
 std::atomic<size_t> used_bytes = 0;
 
 class ObjectFields final : public ThreadFields {
+  void NoteNotified(Thread& /*self*/, Ref /*thread*/) override {}
   void SetStatus(Thread& /*self*/, Ref thread, ThreadStatus status) override { Fields(thread).status = status; }
   bool IsInterrupted(Thread& /*self*/, Ref thread) override { return Fields(thread).interrupted; }
   void ClearInterrupt(Thread& /*self*/, Ref thread) override { Fields(thread).interrupted = false; }

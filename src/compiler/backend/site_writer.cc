@@ -24,6 +24,9 @@ ReturnSite& SiteWriter::Write(const Node& node, bool is_trap) {
   site->frame_bytes = frame_bytes_;
   site->position = PositionOf(node.state);
   site->code = &code_;
+  for (const FrameState* state = node.state; state != nullptr; state = state->caller) {
+    site->holds_monitors |= state->monitor_count != 0;
+  }
   std::ranges::transform(references, reinterpret_cast<int32_t*>(site + 1), OffsetOf);
   WriteState(node);
   site->state = code_cache.CopyData(out_.bytes).data();

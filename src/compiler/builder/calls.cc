@@ -91,7 +91,7 @@ void GraphBuilder::VisitInvoke(const Instruction& instruction) {
     if (instruction.opcode == Opcode::kInvokevirtual && link->named_class != nullptr) {
       facts.Refine(arguments.front(), DeclaredType(link->named_class), block);
     }
-    InvokeVirtual(invocation, checked_class, profile::TypesAt(method, instruction.bci));
+    InvokeVirtual(invocation, checked_class, heap.TypesAt(method, instruction.bci));
   } else {
     if (checked_class != nullptr) CheckReceiver(arguments.front(), checked_class);
     InvokeDirect(invocation);
@@ -112,8 +112,8 @@ Method* GraphBuilder::FindOnlyTarget(Method& declared, Node* receiver, Klass* ch
   if (bound.is_interface()) return nullptr;
   Method* target = TargetFor(bound, declared, checked_class);
   if (target != nullptr && (target->is_final() || bound.is_array() || heap.AssumeNotOverridden(*target))) return target;
-  if (&bound == known_classes.object || !heap.AssumeOneConcreteSubtype(bound)) return nullptr;
-  Klass* only = bound.first_concrete_subtype.load();
+  Klass* only = heap.AssumeOneConcreteSubtype(bound);
+  if (only == nullptr) return nullptr;
   facts.Refine(receiver, {only, true, true}, block);
   return TargetFor(*only, declared, checked_class);
 }

@@ -10,6 +10,7 @@
 #include "src/compiler/code/runtime_calls.h"
 #include "src/compiler/kernels/kernels.h"
 #include "src/object/well_known.h"
+#include "src/runtime/builtins.h"
 #include "src/runtime/loader.h"
 
 namespace heddle::compiler {
@@ -346,6 +347,8 @@ constexpr Intrinsic kIntrinsics[] = {
 };
 
 Expander FindExpander(const Method& method) {
+  if (method.builtin == BuiltinAdapter<DoNothing>::Run)
+    return [](GraphBuilder& b, const Invocation& /*call*/) { return Finished(b); };
   if (!method.has(kIntrinsicCandidate) && !method.has(kForceInline) && !method.is_native()) return nullptr;
   const std::string_view holder = method.holder->name->view();
   if (!method.holder->loader->is_boot()) return nullptr;

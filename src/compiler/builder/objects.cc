@@ -213,7 +213,7 @@ void GraphBuilder::BranchOnInstance(Node* object, Node* class_id, double probabi
 void GraphBuilder::VisitTypeTest(const Instruction& instruction) {
   Node* object = Pop();
   const bool is_cast = instruction.opcode == Opcode::kCheckcast;
-  const profile::Types seen = profile::TypesAt(scope_->method, instruction.bci);
+  const profile::Types seen = heap.TypesAt(scope_->method, instruction.bci);
   Klass* klass = profile::ClassAt(scope_->method, instruction.bci);
   if (klass == nullptr) {
     // The class is not resolved while every operand is null.

@@ -7,6 +7,7 @@
 
 #include "src/base/bits.h"
 #include "src/base/check.h"
+#include "src/object/class_roots.h"
 
 namespace heddle::compiler {
 namespace {
@@ -27,14 +28,16 @@ void CodeCache::Map() {
   if (mapping == MAP_FAILED) Fatal("cannot reserve {} MiB for compiled code; -Xint runs without it", kBytes / kMiB);
   auto* start = static_cast<uint8_t*>(mapping);
   roots_ = static_cast<RefSlot*>(mapping);
-  directory_ = reinterpret_cast<const CompiledCode**>(start + kRootBytes);
+  directory_ = reinterpret_cast<CompiledCode**>(start + kRootBytes);
   data_top_ = start + kRootBytes + kDirectoryBytes;
   data_end_ = code_top_ = data_top_ + kDataBytes;
   code_end_ = code_top_ + kCodeBytes;
   if (mprotect(code_top_, kCodeBytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
     Fatal("the system forbids executable memory; -Xint runs without it");
   }
-  AddRootProvider(*this);
+  AddClassRoots([](RootVisitor visitor) {
+    for (RefSlot& root : std::span(code_cache.roots(), code_cache.roots_end())) visitor(root);
+  });
 }
 
 bool CodeCache::HasRoom() const {
@@ -56,7 +59,7 @@ RefSlot* CodeCache::AddRoot(Ref object) {
 
 void CodeCache::CommitCode(size_t bytes) { code_top_ += AlignUp(bytes, kCodeAlignment); }
 
-void CodeCache::Register(const CompiledCode& code) {
+void CodeCache::Register(CompiledCode& code) {
   const size_t count = method_count_.load(std::memory_order_relaxed);
   directory_[count] = &code;
   method_count_.store(count + 1, std::memory_order_release);
@@ -68,10 +71,6 @@ const CompiledCode* CodeCache::Find(uintptr_t pc) const {
   const auto start_of = [](const CompiledCode* code) { return reinterpret_cast<uintptr_t>(code->start); };
   const CompiledCode* const* after = std::ranges::upper_bound(directory_, directory_ + count, pc, {}, start_of);
   return after != directory_ && pc - start_of(after[-1]) < after[-1]->bytes ? after[-1] : nullptr;
-}
-
-void CodeCache::VisitStrongRoots(RootVisitor visitor) {
-  for (RefSlot& root : std::span(roots_, root_count_)) visitor(root);
 }
 
 }  // namespace heddle::compiler

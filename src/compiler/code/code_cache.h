@@ -15,7 +15,7 @@
 namespace heddle::compiler {
 
 // Only the compiler's thread allocates.
-class CodeCache final : RootProvider {
+class CodeCache {
  public:
   constexpr CodeCache() = default;
 
@@ -32,23 +32,23 @@ class CodeCache final : RootProvider {
     if (!items.empty()) std::memcpy(static_cast<void*>(copy), items.data(), items.size() * sizeof(Item));
     return std::span<Item>(copy, items.size());
   }
-  // The thread is running.
+  // The thread is running. A marking treats the root as weak: see installation.cc.
   RefSlot* AddRoot(Ref object);
   RefSlot* roots() const { return roots_; }
+  RefSlot* roots_end() const { return roots_ + root_count_; }
 
   // Code is written here, and then committed.
   std::span<uint8_t> free_code() const { return {code_top_, code_end_}; }
   void CommitCode(size_t bytes);
-  void Register(const CompiledCode& code);
+  void Register(CompiledCode& code);
+  std::span<CompiledCode* const> all() const { return {directory_, method_count_.load(std::memory_order_acquire)}; }
   // Null if `pc` is in no compiled method. Any thread may ask, in a signal handler too.
   const CompiledCode* Find(uintptr_t pc) const;
 
  private:
-  void VisitStrongRoots(RootVisitor visitor) override;
-
   RefSlot* roots_ = nullptr;
   size_t root_count_ = 0;
-  const CompiledCode** directory_ = nullptr;  // In the order of addresses.
+  CompiledCode** directory_ = nullptr;  // In the order of addresses.
   std::atomic<size_t> method_count_ = 0;
   uint8_t* data_top_ = nullptr;
   uint8_t* data_end_ = nullptr;

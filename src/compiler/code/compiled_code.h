@@ -25,6 +25,8 @@ struct CompiledCode : CodeInfo {
   std::span<const uint32_t> return_addresses;  // Where its frames can wait, as offsets.
   std::span<const NullCheck> null_checks;      // In ascending order.
   std::span<const Dependency> dependencies;
+  std::span<Handle> anchors;  // One for each constant, in the method's ClassGroup, while the code is installed.
+  bool keeps_foreign_classes = false;
   std::atomic<uint32_t> traps = 0;
   bool is_invalid = false;  // Its frames deoptimise when they go on. Set while the world is stopped.
 };

@@ -1,6 +1,9 @@
 // A class that is being linked is counted in the hierarchy before its dependents are looked up, and code is checked
 // and listed under one lock. So either the check sees the class, or the look-up sees the code. Broken code stays listed
 // until its frames are patched, so a second thread that breaks it too cannot run ahead of the first.
+//
+// Installed code keeps its constants alive through roots in its method's ClassGroup, so it dies with its class. Retired
+// code has only its frames for that. Once a marking has cleared one of its constants it can never run again.
 #include "src/compiler/code/installation.h"
 
 #include <algorithm>
@@ -11,9 +14,11 @@
 #include "src/base/flags.h"
 #include "src/base/memory.h"
 #include "src/base/mutex.h"
+#include "src/compiler/code/code_cache.h"
 #include "src/compiler/x64/stubs.h"
 #include "src/gc/access.h"
 #include "src/interpreter/interpreter.h"
+#include "src/object/class_group.h"
 #include "src/object/well_known.h"
 #include "src/threads/safepoint.h"
 
@@ -58,11 +63,15 @@ void Log(const char* event, const CompiledCode& code, const Method& method, int 
 }
 
 // The interpreter runs the method again for a while, so that the profile catches up.
-void Retire(CompiledCode& code) {
+void Retire(Thread& self, CompiledCode& code) {
   EntryPoint& entry = *code.entry;
   const MutexLock lock(AllDependents().mutex);
   if (entry.code.load() != &code) return;
   entry.code = nullptr;
+  for (const Handle anchor : std::exchange(code.anchors, {})) {
+    heap::KeepAlive(self, *anchor);
+    entry.method->holder->group->roots().Remove(anchor);
+  }
   const uint32_t recompilations = entry.recompilations++;
   if (entry.bci == kNormalEntry) {
     const int64_t calls = std::max<int64_t>(flags::CompileThreshold / 8, 1)
@@ -79,7 +88,8 @@ void Invalidate(Thread& self, std::span<CompiledCode* const> broken) {
   const StopTheWorld stop(self);
   stop.ForEachThread([](Thread& thread) { thread.deoptimize = x64::stubs.deoptimize_on_return; });
   for (CompiledCode* code : broken) {
-    Retire(*code);
+    if (code->is_invalid) continue;  // Its class may have been unloaded before this stop.
+    Retire(self, *code);
     const MutexLock lock(AllDependents().mutex);
     if (std::exchange(code->is_invalid, true)) continue;
     Log("invalidate", *code, *code->entry->method, code->entry->bci, TrapReason::kNone);
@@ -115,6 +125,11 @@ bool Install(Thread& self, CompiledCode& code) {
     if (list.empty() || list.back() != &code) list.push_back(&code);
   }
   EntryPoint& entry = *code.entry;
+  code.anchors = {static_cast<Handle*>(code_cache.AllocateData(code.constants.size() * sizeof(Handle))),
+                  code.constants.size()};
+  for (size_t i = 0; i < code.constants.size(); ++i) {
+    code.anchors[i] = entry.method->holder->group->roots().Add(code.constants[i].get());
+  }
   entry.code = &code;
   entry.state = EntryPoint::State::kCompiled;
   if (entry.bci == kNormalEntry) entry.method->entry.store(code.start, std::memory_order_release);
@@ -132,13 +147,37 @@ void OnTrap(Thread& self, CompiledCode& code, Method& method, int bci, TrapReaso
   const bool retires = is_news || traps > kToleratedTraps
                                               << std::min(code.entry->recompilations.load(), kMostDoublings);
   if (retires && code.entry->code.load() == &code) Log("retire", code, method, bci, reason);
-  if (retires) Retire(code);
+  if (retires) Retire(self, code);
 }
 
 void CheckDependentsOfSupertypes(Thread& self, const Klass& linked) {
   std::vector<const Klass*> supertypes;
   for (const Klass* klass = &linked; klass != nullptr; klass = klass->super) supertypes.push_back(klass);
   CheckDependents(self, supertypes);
+}
+
+void RetireCodeWithForeignClasses(Thread& self) {
+  std::vector<CompiledCode*> found;
+  {
+    const MutexLock lock(AllDependents().mutex);
+    for (CompiledCode* code : code_cache.all()) {
+      if (!code->anchors.empty() && !code->is_invalid && code->keeps_foreign_classes) found.push_back(code);
+    }
+  }
+  for (CompiledCode* code : found) Retire(self, *code);
+}
+
+void ForgetDeadCode() {
+  Dependents& dependents = AllDependents();
+  const MutexLock lock(dependents.mutex);
+  const auto is_cleared = [](const RefSlot& constant) { return !constant.get(); };
+  for (CompiledCode* code : code_cache.all()) {
+    if (!code->is_invalid && std::ranges::any_of(code->constants, is_cleared)) code->is_invalid = true;
+  }
+  std::erase_if(dependents.by_class, [](auto& entry) {
+    std::erase_if(entry.second, [](const CompiledCode* code) { return code->is_invalid; });
+    return entry.second.empty();
+  });
 }
 
 void CheckDependentsOfCallSites(Thread& self) {

@@ -17,4 +17,9 @@ void OnTrap(Thread& self, CompiledCode& code, Method& method, int bci, TrapReaso
 void CheckDependentsOfSupertypes(Thread& self, const Klass& linked);
 void CheckDependentsOfCallSites(Thread& self);
 
+// For Compiler::ReleaseProfiledClasses.
+void RetireCodeWithForeignClasses(Thread& self);
+// After a marking, with the world stopped.
+void ForgetDeadCode();
+
 }  // namespace heddle::compiler

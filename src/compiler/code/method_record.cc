@@ -1,6 +1,7 @@
 #include "src/compiler/code/method_record.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "src/base/flags.h"
 
@@ -14,6 +15,11 @@ uint16_t BitOf(TrapReason reason) { return 1U << static_cast<int>(reason); }
 }  // namespace
 
 MethodRecord::MethodRecord(Method& method) : method_(method), granted_calls_(flags::CompileThreshold) {}
+
+MethodRecord::~MethodRecord() {
+  for (EntryPoint* entry = entries_.load(); entry != nullptr;) delete std::exchange(entry, entry->next);
+  FreeNative(traps_.load());
+}
 
 MethodRecord& MethodRecord::Of(Method& method) {
   void* known = method.compiler_data.load(std::memory_order_acquire);

@@ -28,10 +28,11 @@ struct EntryPoint : NativeObject {
   EntryPoint* next = nullptr;
 };
 
-// Thread-safe, and never freed.
+// Thread-safe. It lives as long as its method.
 class MethodRecord : public NativeObject {
  public:
   static MethodRecord& Of(Method& method);
+  ~MethodRecord();
 
   EntryPoint& EntryAt(int bci);
 

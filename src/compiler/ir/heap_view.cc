@@ -153,12 +153,30 @@ bool HeapView::AssumeNotOverridden(Method& method) {
   return true;
 }
 
-bool HeapView::AssumeOneConcreteSubtype(Klass& klass) {
-  if (klass.is_array() || klass.concrete_subtypes.load() != 1 || klass.first_concrete_subtype.load() == nullptr) {
-    return false;
-  }
+Klass* HeapView::AssumeOneConcreteSubtype(Klass& klass) {
+  const ScopedRunning running(self_);
+  Klass* only = klass.is_array() || klass.concrete_subtypes.load() != 1 ? nullptr : klass.first_concrete_subtype.load();
+  if (only == nullptr) return nullptr;
+  KeepLoaded(*only);
   dependencies_.push_back({.on = Dependency::On::kOneConcreteSubtype, .klass = &klass});
-  return true;
+  return only;
+}
+
+profile::Types HeapView::TypesAt(const Method& method, int bci) {
+  const ScopedRunning running(self_);
+  const profile::Types seen = profile::TypesAt(method, bci);
+  for (const Klass* klass : seen.classes) {
+    if (klass != nullptr) KeepLoaded(*klass);
+  }
+  return seen;
+}
+
+void HeapView::KeepLoaded(const Klass& klass) {
+  if (!klass.group->can_unload()) return;
+  const Ref owner = *klass.group->owner();
+  if (std::ranges::contains(kept_classes_, owner, &Handle::get)) return;
+  heap::KeepAlive(self_, owner);
+  kept_classes_.push_back(self_.Keep(owner));
 }
 
 }  // namespace heddle::compiler

@@ -5,6 +5,7 @@
 
 #include "src/compiler/code/dependency.h"
 #include "src/compiler/ir/graph.h"
+#include "src/interpreter/profile.h"
 #include "src/threads/thread.h"
 
 namespace heddle::compiler {
@@ -25,17 +26,25 @@ class HeapView {
 
   // These return whether the hierarchy allows the assumption, and record it if so.
   bool AssumeNotOverridden(Method& method);
-  bool AssumeOneConcreteSubtype(Klass& klass);
+  // Returns that subtype, or null.
+  Klass* AssumeOneConcreteSubtype(Klass& klass);
+
+  // The profile and the hierarchy keep no class loaded, so what is read from them is kept here.
+  profile::Types TypesAt(const Method& method, int bci);
+  // The owners of those classes that can unload.
+  const Vector<Handle>& kept_classes() const { return kept_classes_; }
 
   const Vector<Dependency>& dependencies() const { return dependencies_; }
 
  private:
+  void KeepLoaded(const Klass& klass);
   Node* Intern(Ref object);
   Node* FoldField(const Node* holder, const Field& field);
 
   Thread& self_;
   Graph& graph_;
   Vector<Node*> objects_;
+  Vector<Handle> kept_classes_;
   Vector<Dependency> dependencies_;
 };
 
