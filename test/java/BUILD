@@ -53,6 +53,7 @@ MODES = {
             "CollectWhileRunning",
             "CustomLoaders",
             "LockHandOvers",
+            "MixedContention",
             "NativeInterface",
             "VirtualThreadBasics",
         ],
@@ -64,6 +65,7 @@ MODES = {
             "DeoptWithLocks",
             "EveryBytecode",
             "FinallyAndUnwinding",
+            "FrozenStacks",
             "OsrUnderPressure",
             "RangeCheckEdges",
         ],
@@ -73,6 +75,7 @@ MODES = {
         [
             "CollectWhileRunning",
             "CustomLoaders",
+            "FrozenStacks",
             "HiddenClasses",
             "LockHandOvers",
             "NativeReflection",
@@ -84,7 +87,9 @@ MODES = {
         [
             "DeoptWithLocks",
             "LockHandOvers",
+            "MixedContention",
             "MonitorOwnership",
+            "VirtualMonitors",
             "WaitNotifyRaces",
         ],
     ),

@@ -19,6 +19,7 @@ java_classes(
     "class_path",
     "corrupt_jar",
     "crash_report",
+    "deadlock_dump",
     "environment_options",
     "example_mandelbrot",
     "example_philosophers",

@@ -138,6 +138,21 @@ case_crash_report() {
   prints SIGSEGV 'Crash.poke(Crash.java:5)' 'Crash.main(Crash.java:11)' libjvm.so
 }
 
+case_deadlock_dump() {
+  local line pid
+  coproc vm { "$java" -cp classes Deadlocks; }
+  read -r _ pid <&"${vm[0]}"
+  # The threads take a moment to block, and a dump shows only those that have.
+  until [[ ${output:-} == *'Found 3 deadlocks.'* ]]; do
+    output=
+    kill -QUIT "$pid"
+    while read -r -t 1 line <&"${vm[0]}"; do output+=$line$'\n'; done
+  done
+  echo >&"${vm[1]}"
+  prints '(a java.lang.Object), which is held by "locker"' 'NonfairSync), which is held by "syncer"' \
+    'virtual, unmounted' 'Hen, which is run by "hen"' 'Egg, which is run by "egg"' 'waiting to join "narcissus"'
+}
+
 case_heddle_run() {
   exits 0 "$heddle" run -Dcolour=red -cp classes Hello --help -- race ''
   prints 'hello [--help, --, race, ] colour red'
