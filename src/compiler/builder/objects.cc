@@ -26,6 +26,12 @@ double ShareOfInstances(const profile::Types& seen, const Klass& klass) {
   return instances / static_cast<double>(TotalCount(seen) + 1);
 }
 
+// The collector clears a referent, and a shared Arena is closed, while this thread stands at a safepoint.
+bool ChangesAtSafepoints(const Field& field) {
+  if (field.holder == known_classes.reference) return field.offset == known_offsets.reference_referent;
+  return field.name->view() == "state" && field.holder->name->view() == "jdk/internal/foreign/MemorySessionImpl";
+}
+
 }  // namespace
 
 Node* GraphBuilder::NewAccess(Op op, Kind kind, Node* base, int64_t offset, Aliases aliases,
@@ -47,10 +53,7 @@ Node* GraphBuilder::NewFieldAccess(Op op, const Field& field, Node* holder, std:
   Node* access = NewAccess(op, field.kind, holder, field.offset, is_fixed ? kNoMemory : FieldAliases(field), values);
   access->field = &field;
   access->mode = field.mode();
-  // The collector may clear it at any safepoint.
-  if (field.holder == known_classes.reference && field.offset == known_offsets.reference_referent) {
-    access->mode = AccessMode::kOpaque;
-  }
+  if (ChangesAtSafepoints(field)) access->mode = AccessMode::kOpaque;
   if (access->type == Type::kRef) access->ref_type = DeclaredType(*field.holder, field.descriptor->view());
   return access;
 }
