@@ -67,6 +67,7 @@ MODES = {
             "FinallyAndUnwinding",
             "FrozenStacks",
             "OsrUnderPressure",
+            "RandomMethods",
             "RangeCheckEdges",
         ],
     ),
