@@ -49,7 +49,7 @@ void SleepNanos(Thread& self, int64_t nanos) {
   if (nanos < 0) {
     return ThrowMessage(self, "java/lang/IllegalArgumentException", "nanosecond timeout value out of range");
   }
-  if (!Sleep(self, scheduler->DeadlineAfter(nanos))) {
+  if (nanos == 0 ? TakeInterrupt(self) : !Sleep(self, scheduler->DeadlineAfter(nanos))) {
     return ThrowMessage(self, kInterruptedException, "sleep interrupted");
   }
   if (nanos == 0) Yield(self);
