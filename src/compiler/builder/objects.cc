@@ -44,7 +44,7 @@ Node* GraphBuilder::NewAccess(Op op, Kind kind, Node* base, int64_t offset, Alia
   access->kind = kind;
   access->imm = offset;
   access->aliases = aliases;
-  access->marks_card = op != Op::kLoad && kind == Kind::kReference && base->type == Type::kRef;
+  access->has_barriers = op != Op::kLoad && kind == Kind::kReference && base->type == Type::kRef;
   return access;
 }
 
@@ -54,6 +54,9 @@ Node* GraphBuilder::NewFieldAccess(Op op, const Field& field, Node* holder, std:
   access->field = &field;
   access->mode = field.mode();
   if (ChangesAtSafepoints(field)) access->mode = AccessMode::kOpaque;
+  if (field.holder == known_classes.reference && field.offset == known_offsets.reference_referent) {
+    access->has_barriers = true;
+  }
   if (access->type == Type::kRef) access->ref_type = DeclaredType(*field.holder, field.descriptor->view());
   return access;
 }

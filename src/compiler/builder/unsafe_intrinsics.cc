@@ -2,6 +2,7 @@
 #include <string_view>
 
 #include "src/compiler/builder/intrinsics.h"
+#include "src/object/well_known.h"
 
 namespace heddle::compiler {
 namespace {
@@ -74,6 +75,9 @@ Node* Access(GraphBuilder& builder, Op op, Kind kind, AccessMode mode, Node* bas
   const bool normalises = op == Op::kLoad && kind == Kind::kBoolean && !is_typed;
   Node* access = builder.NewAccess(op, normalises ? Kind::kByte : kind, base, 0, aliases, values);
   access->inputs[1] = offset;
+  const bool may_be_referent =
+      array == nullptr && (!offset->is_constant() || offset->imm == known_offsets.reference_referent);
+  if (kind == Kind::kReference && may_be_referent) access->has_barriers = true;
   // Nothing tells which stores such a load may see, so it is made where it stands.
   access->mode = mode == AccessMode::kPlain && !is_typed ? AccessMode::kOpaque : mode;
   if (is_typed && access->type == Type::kRef) access->ref_type = DeclaredType(array->component);

@@ -94,6 +94,11 @@ Slot Lock(Thread& self, uint64_t object) {
   return 0;
 }
 
+Slot Shade(Thread& self, uint64_t object) {
+  heap::Shade(self, object);
+  return 0;
+}
+
 Slot SelectInterface(Thread& self, uint64_t klass) {
   return reinterpret_cast<Slot>(
       SelectInterfaceMethod(KlassAt(klass), *reinterpret_cast<Method*>(self.extra_arguments[0])));

@@ -31,6 +31,7 @@ Slot Poll(Thread& self, uint64_t /*unused*/);
 Slot AllocateObject(Thread& self, uint64_t klass);
 Slot AllocateArray(Thread& self, uint64_t length_and_klass);
 Slot Lock(Thread& self, uint64_t object);
+Slot Shade(Thread& self, uint64_t object);  // Never a safepoint.
 // The Method is in ThreadContext::extra_arguments.
 Slot SelectInterface(Thread& self, uint64_t klass);
 

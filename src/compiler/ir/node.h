@@ -255,7 +255,7 @@ struct Node {
   AccessMode mode = AccessMode::kPlain;
   uint8_t shift = 0;
   TrapReason reason = TrapReason::kNone;  // On an access, kClassOf or kLength: it is also the null check of its base.
-  bool marks_card = false;
+  bool has_barriers = false;        // The collector's: for a store of a reference, or a load of what may be a referent.
   bool traps_on_exception = false;  // A call whose exception the interpreter has to handle.
   bool is_element = false;          // An access to an array that a bounds check precedes.
   uint32_t id = 0;

@@ -71,7 +71,7 @@ void SimplifyInitialization(Graph& graph) {
       }
       if (!node->Has(kAccesses)) return false;
       const Node* value = node->input(2);
-      if (node->input(0) == young || value->is_null()) node->marks_card = false;
+      if (node->input(0) == young) node->has_barriers = false;
       if (zeroed == nullptr || node->ordering().observable) {
         zeroed = nullptr;
         return false;

@@ -133,6 +133,8 @@ class MethodGenerator : Assembler {
   void EmitFence();
   void EmitCardMark(const Node& access);
   void EmitCardPath(SlowPath& path);
+  void EmitSnapshotBarrier(const Node& access);
+  void EmitSnapshotPath(SlowPath& path);
   void EmitAllocation(const Node& node);
   void EmitAllocationPath(SlowPath& path);
   void EmitMonitor(const Node& node);

@@ -57,11 +57,13 @@ void MethodGenerator::EmitLoad(const Node& load) {
     case Kind::kDouble:
       return movsd(OutXmm(load), qword[place]);
     default:
-      return mov(OutRegister(load), ptr[place]);
+      mov(OutRegister(load), ptr[place]);
+      return EmitSnapshotBarrier(load);
   }
 }
 
 void MethodGenerator::EmitStore(const Node& store) {
+  EmitSnapshotBarrier(store);
   const int bits = 8 * InfoOf(store.kind).bytes;
   const Address place = Xbyak::AddressFrame(bits)[PlaceOf(store)];
   const Node* value = store.input(2);
@@ -85,6 +87,7 @@ void MethodGenerator::EmitFence() {
 
 // The card comes first, since the result may take an operand's register. No safepoint lies between the two.
 void MethodGenerator::EmitUpdate(const Node& update) {
+  EmitSnapshotBarrier(update);
   EmitCardMark(update);
   const Address place = ptr[PlaceOf(update)];
   const Reg value = InRegister(update, 2);
@@ -101,9 +104,39 @@ void MethodGenerator::EmitUpdate(const Node& update) {
   movzx(OutRegister(update), al);
 }
 
+// As heap::BeforeReferenceStore, or after a load as heap::KeepAlive.
+void MethodGenerator::EmitSnapshotBarrier(const Node& access) {
+  if (!access.has_barriers || !heap::barriers.keeps_snapshot) return;
+  SlowPath& path = AddSlowPath(access, &MethodGenerator::EmitSnapshotPath);
+  cmp(qword[InThread(offsetof(ThreadContext, snapshot_log))], 0);
+  Jump(path.entry, Cc::kNe);
+  Bind(path.resume);
+}
+
+// A marking has no use for a young object's slots. If the store is also its base's null check, it is left to fault.
+void MethodGenerator::EmitSnapshotPath(SlowPath& path) {
+  const Node& access = *path.node;
+  if (access.Is(Op::kLoad)) {
+    mov(edx, OutRegister(access));
+  } else {
+    test(InRegister(access, 0), InRegister(access, 0));
+    Jump(path.resume, Cc::kE);
+    lea(rax, ptr[PlaceOf(access)]);
+    mov(edx, dword[rax]);
+    shr(rax, heap::kCardShift);
+    add(rax, qword[InThread(offsetof(ThreadContext, card_table))]);
+    cmp(byte[rax], heap::kYoungCard);
+    Jump(path.resume, Cc::kE);
+  }
+  test(edx, edx);
+  Jump(path.resume, Cc::kE);
+  CallSlowPath(access, calls::Shade);
+  Jump(path.resume);
+}
+
 // As heap::AfterReferenceStore, but the card is tested first: most are young or dirty already.
 void MethodGenerator::EmitCardMark(const Node& access) {
-  if (!access.marks_card || !heap::barriers.marks_cards || access.input(2)->is_null()) return;
+  if (!access.has_barriers || !heap::barriers.marks_cards || access.input(2)->is_null()) return;
   SlowPath& path = AddSlowPath(access, &MethodGenerator::EmitCardPath);
   lea(rax, ptr[PlaceOf(access)]);
   shr(rax, heap::kCardShift);
