@@ -121,7 +121,7 @@ class alignas(64) Lane {
 class Compaction {
  public:
   Compaction(Space& space, Parallelism parallelism)
-      : space_(space), parallelism_(parallelism), slides_((kHeapStart + space.max_bytes()) >> space.region_shift()) {}
+      : space_(space), parallelism_(parallelism), slides_(space.granule_count()) {}
 
   // Frees the regions without a live object, and decides which of the others slide.
   void Classify(std::span<const size_t> live_bytes, Packing packing) {
@@ -139,7 +139,7 @@ class Compaction {
       }
       occupied_.push_back(&region);
       if (head.is_pinned() || (!tight && (region.humongous != 0 || live >= dense_bytes))) continue;
-      slides_[space_.StartOf(region) >> space_.region_shift()] = 1;
+      slides_[space_.GranuleOf(region)] = 1;
       if (&region == &head) sliding_.push_back(&region);
     }
   }
@@ -209,7 +209,7 @@ class Compaction {
 
   Space& space_;
   const Parallelism parallelism_;
-  std::vector<uint8_t> slides_;  // By address, from 0 on, so that null needs no test of its own.
+  std::vector<uint8_t> slides_;  // By granule.
   std::vector<Region*> occupied_;
   std::vector<Region*> sliding_;  // A humongous object is here by its first region alone.
   std::vector<Lane> lanes_;

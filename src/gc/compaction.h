@@ -16,7 +16,7 @@ enum class Packing : uint8_t {
   kTight,  // All that is not pinned moves down, so the free regions end up adjacent.
 };
 
-// `live_bytes` is what MarkLiveObjects returned.
+// `live_bytes` is what the marking returned.
 void Compact(Space& space, RootSet& roots, std::span<const size_t> live_bytes, Packing packing,
              Parallelism parallelism);
 

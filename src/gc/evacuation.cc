@@ -4,38 +4,62 @@
 // An object stays where it is if it is humongous, if its region is pinned, or if there is no room for a copy. Then the
 // claim is the header's flag. Its region stays young, which spares it from being made walkable.
 //
-// Each worker copies into whole regions of its own, so there are no buffers to retire and no gaps to fill.
+// An old region that is evacuated turns young first. All references to it are followed, so if objects stay there, those
+// references end up on dirty cards like any others to a young region.
+//
+// A slot may be followed twice, from its card and from a remembered set. Both workers then store the same reference.
 #include "src/gc/evacuation.h"
+
+#include <sched.h>
 
 #include <atomic>
 #include <cstring>
 #include <vector>
 
+#include "src/gc/promotion.h"
 #include "src/gc/tracer.h"
 
 namespace heddle::gc {
 namespace {
 
 // What happens to the objects of a region.
-enum class Fate : uint8_t { kOld, kSurvivor, kMoves, kStays, kStaysAndTenures };
+enum class Fate : uint8_t {
+  kOld,
+  kSurvivor,
+  kTracked,  // They stay, and the references to them are remembered. References are followed from here on.
+  kMoves,
+  kMovesAsOld,
+  kStays,
+  kStaysAndTenures,
+};
 
-constexpr bool EndsYoung(Fate fate) { return fate != Fate::kOld && fate != Fate::kStaysAndTenures; }
+constexpr bool EndsYoung(Fate fate) {
+  return fate != Fate::kOld && fate != Fate::kTracked && fate != Fate::kStaysAndTenures;
+}
 
 // A young humongous array of primitives costs a collection nothing, and can die in any of them.
 constexpr uint8_t kHumongousTenuringAge = ClassWord::Age::kMax;
 
-struct OldRange {
-  const Region* region;
-  uintptr_t top;  // As it was before anything was promoted.
+constexpr size_t kRegionsPerPart = 8;
+constexpr size_t kSlotsPrefetched = 8;
+
+// A region as it was before anything was promoted. All zero unless it is old.
+struct OldRegion {
+  enum Cards : uint8_t { kScanned, kScanning, kUnscanned };
+
+  uintptr_t top = 0;
+  uint32_t salt = 0;
+  std::atomic<Cards> cards = kScanned;
 };
 
 // The state that the workers share.
 struct Evacuation {
-  Fate& FateOf(const Region& region) { return fates[space.StartOf(region) >> space.region_shift()]; }
+  Fate& FateOf(const Region& region) { return fates[space.GranuleOf(region)]; }
 
   Space& space;
-  // By address, from 0 on, so that null needs no test of its own.
-  std::vector<Fate> fates;
+  const EvacuationOrders& orders;
+  std::vector<Fate> fates;     // By granule.
+  std::vector<OldRegion> old;  // By index.
   std::atomic<ptrdiff_t> survivor_regions_left;
 };
 
@@ -59,91 +83,110 @@ struct Evacuation {
 
 class Evacuator : public Tracer<Evacuator> {
  public:
-  Evacuator(Evacuation& shared, Worker& worker, uint32_t tenuring_age)
+  Evacuator(Evacuation& shared, Worker& worker)
       : Tracer(worker, SoftPolicy::KeepAll()),
         fates_(shared.fates.data()),
         fate_shift_(shared.space.region_shift() - kRefShift),
-        tenuring_age_(tenuring_age),
+        tenuring_age_(shared.orders.limits.tenuring_age),
+        largest_survivor_(shared.orders.limits.largest_survivor),
+        old_(shared.space),
         space_(shared.space),
         shared_(shared) {}
 
-  bool Wants(RawRef ref) const { return FateOf(ref) >= Fate::kMoves; }
-  static bool IsReached(RawRef ref) { return IsClaimed(Header::Of(AddressOf(ref))); }
+  bool Wants(RawRef ref) const { return FateOf(ref) >= Fate::kTracked; }
+  bool IsReached(RawRef ref) const { return FateOf(ref) == Fate::kTracked || IsClaimed(Header::Of(AddressOf(ref))); }
+  static bool ScanDeferred() { return false; }
 
   [[gnu::always_inline]] void Follow(RawRef* slot) {
-    const RawRef ref = Reach(*slot);
-    *slot = ref;
-    if (EndsYoung(FateOf(ref))) space_.cards().Remember(slot);
+    const RawRef ref = Reach(LoadSlot(slot));
+    StoreSlot(slot, ref);
+    if (EndsYoung(FateOf(ref))) {
+      space_.cards().Remember(slot);
+    } else if (FateOf(ref) == Fate::kTracked) [[unlikely]] {
+      RememberIfOld(slot, ref);
+    }
   }
 
   [[gnu::always_inline]] RawRef Reach(RawRef ref) {
+    const Fate fate = FateOf(ref);
+    if (fate != Fate::kMoves && fate != Fate::kMovesAsOld) [[unlikely]]
+      return fate < Fate::kMoves ? ref : KeepInPlace(ref);
     const uintptr_t from = AddressOf(ref);
     Header header = Header::Of(from);
     if (IsClaimed(header)) return PlaceOf(ref, header);
-    if (FateOf(ref) != Fate::kMoves) [[unlikely]]
-      return KeepInPlace(ref, header);
 
     const Klass& klass = header.klass();
     const size_t body_bytes = BodyBytes(from, klass);
     const size_t bytes = BytesAfterMove(body_bytes, header);
     const uint32_t age = header.age();
-    Destination* destination = age < tenuring_age_ ? &survivor_ : &old_;
-    if (bytes > destination->end - destination->top) [[unlikely]] {
-      destination = MakeRoom(destination, bytes);
-      if (destination == nullptr) return KeepInPlace(ref, header);
+    const bool stays_young = age < tenuring_age_ && fate == Fate::kMoves && bytes <= largest_survivor_;
+    Destination* destination = stays_young ? &survivor_ : &old_.current();
+    if (!destination->Fits(bytes)) [[unlikely]] {
+      destination = MakeRoom(stays_young, bytes);
+      if (destination == nullptr) return KeepInPlace(ref);
     }
     const uintptr_t to = destination->top;
     if (!Claim(from, header, header.ForwardedTo(RefTo(to)))) return PlaceOf(ref, header);
     destination->top = to + bytes;
 
     CopyBody(from, to, body_bytes);
-    if (destination == &old_) {
-      space_.cards().RecordObject(to, bytes);
-    } else {
+    if (destination == &survivor_) {
       header = header.WithAge(age + 1);
+    } else {
+      space_.cards().RecordObject(to, bytes);
     }
     space_.MoveHash(from, to, body_bytes, header).StoreIn(to);
-    result_.survived_again_bytes += age == 0 ? 0 : bytes;
+    if (fate == Fate::kMoves) {
+      result_.survived_again_bytes += age == 0 ? 0 : bytes;
+    } else {
+      result_.old_copied_bytes += bytes;
+    }
     ScanObject(to, klass);
     return RefTo(to);
   }
 
-  // A Reference that is old already holds a young referent strongly.
-  void ScanDirtyCards(const OldRange& range) {
-    space_.cards().TakeDirtyRuns(space_.StartOf(*range.region), range.top, [&](uintptr_t low, uintptr_t high) {
-      uintptr_t object = range.region->humongous != 0 ? range.region->humongous : space_.cards().ObjectCovering(low);
-      do {
-        const Header header = Header::Of(object);
-        if (!header.is_filler()) {
-          ForEachRunBetween(object, header.klass(), low, high,
-                            [&](RawRef* begin, RawRef* end) { ScanRun(begin, end); });
-        }
-        object += BytesInPlace(object, header);
-      } while (object < high && range.region->humongous == 0);
-    });
+  // It only pushes tasks, so it is soon done. Does nothing if another worker has come first.
+  void ScanDirtyCards(size_t index) {
+    OldRegion& old = shared_.old[index];
+    if (old.cards.load(std::memory_order_relaxed) != OldRegion::kUnscanned) return;
+    auto expected = OldRegion::kUnscanned;
+    if (!old.cards.compare_exchange_strong(expected, OldRegion::kScanning)) return;
+    const Region& region = space_.regions()[index];
+    space_.cards().TakeDirtyRuns(space_.StartOf(region), old.top,
+                                 [&](uintptr_t low, uintptr_t high) { ScanBetween(region, low, high); });
+    old.cards.store(OldRegion::kScanned, std::memory_order_release);
+  }
+
+  // A slot that refers to a young object is left to its card. Cleaning the card could otherwise undo its new mark.
+  void ScanRemembered(std::span<const RememberedSlot> slots) {
+    result_.remembered_slots += slots.size();
+    for (size_t i = 0; i < slots.size(); ++i) {
+      if (i + kSlotsPrefetched < slots.size()) __builtin_prefetch(slots[i + kSlotsPrefetched].slot());
+      const OldRegion& holder = shared_.old[space_.IndexAt(slots[i].address())];
+      if (holder.top == 0 || !slots[i].HasSalt(holder.salt)) continue;
+      if (FateOf(LoadSlot(slots[i].slot())) == Fate::kMovesAsOld) ScanRun(slots[i].slot(), slots[i].slot() + 1);
+    }
   }
 
   // Adds this worker's figures to `total`, and notes the regions in which objects stayed.
   void Finish(EvacuationResult& total, std::vector<bool>& kept_regions) {
-    Retire(survivor_);
-    if (Region* region = Retire(old_)) space_.OfferForPromotion(*region);
+    RetireSurvivors();
     for (const uintptr_t object : kept_) {
       Header::Of(object).WithFlag(false).StoreIn(object);
       kept_regions[space_.IndexAt(object)] = true;
+      if (space_.RegionAt(object).is_young()) total.young_in_place.push_back(object);
     }
-    total.copied_bytes += result_.copied_bytes;
+    if (!incoming_.empty()) shared_.orders.remembered->Add(incoming_);
+    total.copied_bytes += result_.survivor_bytes + old_.Finish() - result_.old_copied_bytes;
     total.survivor_bytes += result_.survivor_bytes;
     total.survived_again_bytes += result_.survived_again_bytes;
-    total.ran_out_of_space |= result_.ran_out_of_space;
+    total.old_copied_bytes += result_.old_copied_bytes;
+    total.dirty_cards += result_.dirty_cards;
+    total.remembered_slots += result_.remembered_slots;
+    total.ran_out_of_space |= old_.ran_out();
   }
 
  private:
-  struct Destination {
-    uintptr_t top = 0;
-    uintptr_t end = 0;
-    uintptr_t start = 0;
-  };
-
   Fate FateOf(RawRef ref) const { return fates_[ref >> fate_shift_]; }
   static bool IsClaimed(Header header) { return header.is_forwarded() || header.is_flagged(); }
   static RawRef PlaceOf(RawRef ref, Header claimed) { return claimed.is_forwarded() ? claimed.forwardee() : ref; }
@@ -155,58 +198,70 @@ class Evacuator : public Tracer<Evacuator> {
     return true;
   }
 
-  [[gnu::noinline]] RawRef KeepInPlace(RawRef ref, Header header) {
+  // A Reference that is old already holds a young referent strongly.
+  void ScanBetween(const Region& region, uintptr_t low, uintptr_t high) {
+    result_.dirty_cards += AlignUp(high - low, kCardBytes) / kCardBytes;
+    uintptr_t object = region.humongous != 0 ? region.humongous : space_.cards().ObjectCovering(low);
+    do {
+      const Header header = Header::Of(object);
+      if (!header.is_filler() && (region.unswept_top == 0 || !space_.IsKnownDead(object))) {
+        ForEachRunBetween(object, header.klass(), low, high, [&](RawRef* begin, RawRef* end) { ScanRun(begin, end); });
+      }
+      object += BytesInPlace(object, header);
+    } while (object < high && region.humongous == 0);
+  }
+
+  [[gnu::noinline]] void RememberIfOld(const RawRef* slot, RawRef target) {
+    if (space_.cards().ValueAt(AddressOf(slot)) == heap::kYoungCard) return;
+    if (shared_.orders.remembered->MustRemember(slot, target)) incoming_.push_back({slot, target});
+  }
+
+  [[gnu::noinline]] RawRef KeepInPlace(RawRef ref) {
     const uintptr_t object = AddressOf(ref);
-    if (!Claim(object, header, header.WithFlag(true))) return PlaceOf(ref, header);
+    Header header = Header::Of(object);
+    if (IsClaimed(header) || !Claim(object, header, header.WithFlag(true))) return PlaceOf(ref, header);
     kept_.push_back(object);
     ScanObject(object, header.klass());
     return ref;
   }
 
   // Returns a destination that has room, or null.
-  [[gnu::noinline]] Destination* MakeRoom(Destination* wanted, size_t bytes) {
-    if (wanted == &survivor_) {
+  [[gnu::noinline]] Destination* MakeRoom(bool stays_young, size_t bytes) {
+    if (stays_young) {
       if (Region* region = shared_.survivor_regions_left-- > 0 ? space_.Acquire(RegionKind::kSurvivor) : nullptr) {
         shared_.FateOf(*region) = Fate::kSurvivor;
-        Open(survivor_, *region);
+        RetireSurvivors();
+        survivor_ = {.top = region->top, .end = space_.EndOf(*region), .start = region->top};
         return &survivor_;
       }
       tenuring_age_ = 0;
+      if (old_.current().Fits(bytes)) return &old_.current();
     }
-    while (bytes > old_.end - old_.top) {
-      Region* region = result_.ran_out_of_space ? nullptr : space_.AcquireForPromotion();
-      if (region == nullptr) {
-        result_.ran_out_of_space = true;
-        return nullptr;
-      }
-      Open(old_, *region);
-    }
-    return &old_;
+    // Nobody may walk a region's cards while its holes are being filled.
+    return old_.MakeRoom(bytes, [&](const Region& region) {
+      ScanDirtyCards(space_.IndexOf(region));
+      while (shared_.old[space_.IndexOf(region)].cards.load(std::memory_order_acquire) != OldRegion::kScanned)
+        sched_yield();
+    });
   }
 
-  void Open(Destination& destination, const Region& region) {
-    Retire(destination);
-    destination = {.top = region.top, .end = space_.EndOf(region), .start = region.top};
-  }
-
-  Region* Retire(const Destination& destination) {
-    if (destination.start == 0) return nullptr;
-    result_.copied_bytes += destination.top - destination.start;
-    if (&destination == &survivor_) result_.survivor_bytes += destination.top - destination.start;
-    Region& region = space_.RegionAt(destination.start);
-    region.top = destination.top;
-    return &region;
+  void RetireSurvivors() {
+    if (survivor_.start == 0) return;
+    result_.survivor_bytes += survivor_.top - survivor_.start;
+    space_.RegionAt(survivor_.start).top = survivor_.top;
   }
 
   const Fate* fates_;
   int fate_shift_;
   uint32_t tenuring_age_;
+  size_t largest_survivor_;
   Destination survivor_;
-  Destination old_;
+  PromotionRoom old_;
   Space& space_;
   Evacuation& shared_;
   EvacuationResult result_;
   std::vector<uintptr_t> kept_;
+  std::vector<IncomingReference> incoming_;
 };
 
 Fate ChooseFate(Space& space, Region& young) {
@@ -215,36 +270,77 @@ Fate ChooseFate(Space& space, Region& young) {
   return has_references || space.HeadOf(young).age >= kHumongousTenuringAge ? Fate::kStaysAndTenures : Fate::kStays;
 }
 
-}  // namespace
-
-EvacuationResult EvacuateYoung(Space& space, RootSet& roots, EvacuationLimits limits, Parallelism parallelism) {
-  Evacuation shared{
-      .space = space,
-      .fates = std::vector<Fate>((kHeapStart + space.max_bytes()) >> space.region_shift()),
-      .survivor_regions_left = static_cast<ptrdiff_t>(limits.survivor_bytes >> space.region_shift()),
-  };
-  EvacuationResult result;
-  std::vector<Region*> young;
-  std::vector<OldRange> old;
+// Gives each region its fate. Returns those that may be freed.
+std::vector<Region*> ChooseFates(Evacuation& shared, EvacuationResult& result) {
+  Space& space = shared.space;
+  std::vector<Region*> collected = shared.orders.old_regions;
+  for (Region* region : collected) {
+    shared.FateOf(*region) = Fate::kMovesAsOld;
+    space.Assign(*region, RegionKind::kSurvivor, region->top);
+  }
   for (Region& region : space.regions()) {
-    if (region.kind == RegionKind::kOld) old.push_back({&region, region.top});
-    if (!region.is_young()) continue;
-    young.push_back(&region);
+    if (region.kind == RegionKind::kOld) {
+      OldRegion& old = shared.old[space.IndexOf(region)];
+      old.top = region.top;
+      old.salt = region.salt;
+      old.cards.store(OldRegion::kUnscanned, std::memory_order_relaxed);
+      const RememberedSets* remembered = shared.orders.remembered;
+      if (remembered != nullptr && remembered->IsTracked(region)) shared.FateOf(region) = Fate::kTracked;
+    }
+    if (!region.is_young() || shared.FateOf(region) == Fate::kMovesAsOld) continue;
+    collected.push_back(&region);
     const Fate fate = shared.FateOf(region) = ChooseFate(space, region);
     // It needs an old region's cards before its references are followed.
     if (fate == Fate::kStaysAndTenures) space.Assign(region, RegionKind::kOld, region.top);
     if (region.humongous == 0) result.collected_bytes += region.top - space.StartOf(region);
   }
+  return collected;
+}
+
+// The parts are the roots, the classes' roots, the remembered sets and the cards.
+void Trace(std::span<Evacuator> evacuators, Evacuation& shared, RootSet& roots, Parallelism parallelism) {
+  const size_t classes = roots.part_count();
+  const size_t first_cards = classes + 1 + shared.orders.old_regions.size();
+  const size_t part_count = first_cards + (AlignUp(shared.old.size(), kRegionsPerPart) / kRegionsPerPart);
+  Evacuator::Share(evacuators, parallelism, part_count, [&](Evacuator& evacuator, size_t part) {
+    const auto follow = [&](RefSlot& root) { evacuator.FollowRoot(root); };
+    if (part < classes) return roots.VisitStrong(part, follow);
+    if (part == classes) return VisitClassRoots(follow);
+    if (part < first_cards) {
+      return evacuator.ScanRemembered(
+          shared.orders.remembered->SlotsOf(*shared.orders.old_regions[part - classes - 1]));
+    }
+    const size_t first = (part - first_cards) * kRegionsPerPart;
+    for (size_t i = first; i < std::min(first + kRegionsPerPart, shared.old.size()); ++i) {
+      evacuator.ScanDirtyCards(i);
+      evacuator.Drain();
+    }
+  });
+  Evacuator::Settle(evacuators, parallelism, shared.space, roots);
+}
+
+}  // namespace
+
+EvacuationResult Evacuate(Space& space, RootSet& roots, const EvacuationOrders& orders, Parallelism parallelism) {
+  Evacuation shared{
+      .space = space,
+      .orders = orders,
+      .fates = std::vector<Fate>(space.granule_count()),
+      .old = std::vector<OldRegion>(space.regions().size()),
+      .survivor_regions_left = static_cast<ptrdiff_t>(orders.limits.survivor_bytes >> space.region_shift()),
+  };
+  EvacuationResult result;
+  const std::vector<Region*> collected = ChooseFates(shared, result);
 
   std::vector<Evacuator> evacuators;
   evacuators.reserve(parallelism.workers);
-  for (int i = 0; i < parallelism.workers; ++i) evacuators.emplace_back(shared, WorkerAt(i), limits.tenuring_age);
-  Evacuator::TraceAll(evacuators, parallelism, space, roots, old.size(),
-                      [&](Evacuator& evacuator, size_t index) { evacuator.ScanDirtyCards(old[index]); });
+  for (int i = 0; i < parallelism.workers; ++i) evacuators.emplace_back(shared, WorkerAt(parallelism.crew, i));
+  Trace(evacuators, shared, roots, parallelism);
 
+  for (const Region* region : orders.old_regions) orders.remembered->Untrack(*region);
   std::vector<bool> kept(space.regions().size());
   for (Evacuator& evacuator : evacuators) evacuator.Finish(result, kept);
-  for (Region* region : young) {
+  for (Region* region : collected) {
     const Region& head = space.HeadOf(*region);
     if (!kept[space.IndexOf(head)] && !head.is_pinned()) {
       space.Release(*region);

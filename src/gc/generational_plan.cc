@@ -1,7 +1,6 @@
 #include "src/gc/generational_plan.h"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "src/base/check.h"
 #include "src/base/format.h"
@@ -9,58 +8,89 @@
 #include "src/gc/evacuation.h"
 #include "src/gc/marking.h"
 #include "src/gc/verifier.h"
+#include "src/object/class_roots.h"
 
 namespace heddle::gc {
 namespace {
 
 constexpr int64_t kNanosPerMilli = 1'000'000;
 constexpr int64_t kSoftLifeMillisPerFreeMiB = 1000;
-constexpr const char* kAllocationFailure = "Allocation Failure";
-
-double Millis(int64_t nanos) { return static_cast<double>(nanos) / kNanosPerMilli; }
 
 }  // namespace
 
-GenerationalPlan::GenerationalPlan(const PlanOptions& options)
+GenerationalPlan::GenerationalPlan(const PlanOptions& options, const PlanNames& names)
     : options_(options),
+      names_(names),
+      start_nanos_(os::MonotonicNanos()),
+      log_(options.log, start_nanos_),
       space_(options.limits.max_bytes, options.limits.region_shift),
       eden_(space_),
       sizing_(options.limits),
       free_after_pause_(options.limits.max_bytes),
-      start_nanos_(os::MonotonicNanos()),
-      resumed_nanos_(start_nanos_) {
+      resumed_nanos_(start_nanos_),
+      pauses_{{.name = names.young_bean}, {.name = names.full_bean}, {.name = names.cycle_bean}} {
   eden_.Reset(sizing_.EdenBudget(free_after_pause_));
+  log_.Start(names.collector, space_.region_bytes());
 }
 
 Block GenerationalPlan::CollectAndClaim(RootSet& roots, Request request) {
-  if (!sizing_.IsFullCollectionDue(free_after_pause_) && CollectYoung(roots, kAllocationFailure)) {
+  if (!IsFullCollectionDue() && CollectYoung(roots, names_.young_cause)) {
     if (const Block block = eden_.TryClaim(request)) return block;
   }
-  CollectFully(roots, kAllocationFailure, Packing::kQuick, LeastRecentlyUsedPolicy());
+  const char* requested = requested_marking_;
+  CollectFully(roots, requested != nullptr ? requested : names_.full_cause, Packing::kQuick, LeastRecentlyUsedPolicy());
   if (const Block block = eden_.TryClaim(request)) return block;
-  CollectFully(roots, "Last Resort", Packing::kTight, SoftPolicy::ClearAll());
+  CollectAsLastResort(roots);
   if (const Block block = eden_.TryClaim(request)) return block;
   // Whoever handles the OutOfMemoryError may draw on the reserve.
   if (eden_.RemainingBudget() == 0) eden_.Reset((space_.free_bytes() + 1) / 2);
   return {};
 }
 
+bool GenerationalPlan::IsFullCollectionDue() const {
+  return requested_marking_ != nullptr || sizing_.IsFullCollectionDue(free_after_pause_);
+}
+
 bool GenerationalPlan::CollectYoung(RootSet& roots, const char* cause) {
-  EvacuationResult result;
-  Pause(roots, "Young", cause, [&] {
-    const int64_t start = os::MonotonicNanos();
-    result = EvacuateYoung(space_, roots, sizing_.evacuation_limits(), options_.parallelism);
-    sizing_.AfterYoung(result, Millis(os::MonotonicNanos() - start), Millis(start - resumed_nanos_));
+  bool found_room = false;
+  Pause(roots, kYoungPause, next_id_++, Format("Young ({})", cause), [&] {
+    found_room = !Evacuate(roots, {.limits = sizing_.evacuation_limits()}).ran_out_of_space;
+    RenewEden();
   });
-  return !result.ran_out_of_space;
+  return found_room;
+}
+
+EvacuationResult GenerationalPlan::Evacuate(RootSet& roots, const EvacuationOrders& orders) {
+  const int64_t start = os::MonotonicNanos();
+  EvacuationResult result = gc::Evacuate(space_, roots, orders, options_.parallelism);
+  result.millis = Millis(os::MonotonicNanos() - start);
+  sizing_.AfterYoung(result, result.millis, Millis(start - resumed_nanos_));
+  space_.SetAsideForCopies((result.copied_bytes + result.old_copied_bytes) / 4 * 5);
+  return result;
 }
 
 void GenerationalPlan::CollectFully(RootSet& roots, const char* cause, Packing packing, SoftPolicy soft_policy) {
-  Pause(roots, "Full", cause, [&] {
-    const std::vector<size_t> live_bytes = MarkLiveObjects(space_, roots, soft_policy, options_.parallelism);
-    Compact(space_, roots, live_bytes, packing, options_.parallelism);
+  Pause(roots, kFullPause, next_id_++, Format("Full ({})", cause), [&] {
+    AbandonCycle();
+    requested_marking_ = nullptr;
+    Marking marking(space_, Snapshot::Scope::kEverything, soft_policy, options_.parallelism);
+    marking.Trace(roots);
+    Compact(space_, roots, marking.Finish(roots), packing, options_.parallelism);
+    FreeUnloadedClasses();
     sizing_.AfterFull(space_.free_bytes());
+    space_.SetAsideForCopies(0);
+    while (space_.UncommitOneBeyond(sizing_.WantedHeapBytes())) continue;
+    RenewEden();
   });
+}
+
+void GenerationalPlan::CollectAsLastResort(RootSet& roots) {
+  CollectFully(roots, "Last Resort", Packing::kTight, SoftPolicy::ClearAll());
+}
+
+void GenerationalPlan::CollectExplicitly(RootSet& roots) {
+  sizing_.ShrinkEden();
+  CollectFully(roots, "System.gc()", Packing::kQuick, LeastRecentlyUsedPolicy());
 }
 
 SoftPolicy GenerationalPlan::LeastRecentlyUsedPolicy() const {
@@ -68,31 +98,41 @@ SoftPolicy GenerationalPlan::LeastRecentlyUsedPolicy() const {
   return {((resumed_nanos_ - start_nanos_) / kNanosPerMilli) - (free_mib * kSoftLifeMillisPerFreeMiB)};
 }
 
-void GenerationalPlan::Pause(RootSet& roots, const char* kind, const char* cause, FunctionRef<void()> collect) {
-  Verify(roots, "before");
-  const size_t used_before = options_.prints ? UsedBytes() : 0;
-  const int64_t start = os::MonotonicNanos();
-  collect();
+void GenerationalPlan::RenewEden() {
   free_after_pause_ = space_.free_bytes();
   eden_.Reset(sizing_.EdenBudget(free_after_pause_));
   resumed_nanos_ = os::MonotonicNanos();
   SetSoftReferenceClock((resumed_nanos_ - start_nanos_) / kNanosPerMilli);
-  if (options_.prints) {
-    const std::string line =
-        Format("[{:.3f}s][info][gc] GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms\n",
-               Millis(resumed_nanos_ - start_nanos_) / 1000, pause_count_, kind, cause, used_before / kMiB,
-               UsedBytes() / kMiB, CommittedBytes() / kMiB, Millis(resumed_nanos_ - start));
-    std::fputs(line.c_str(), stdout);
-    std::fflush(stdout);
-  }
-  Verify(roots, "after");
-  ++pause_count_;
 }
 
-void GenerationalPlan::Verify(RootSet& roots, const char* when) {
+void GenerationalPlan::Pause(RootSet& roots, PauseKind kind, uint64_t id, std::string_view title,
+                             FunctionRef<void()> work) {
+  Verify(roots, "before", id);
+  if (log_.is_on()) log_.PauseStart(id, title);
+  const Census before = log_.is_on() ? CountHeap() : Census();
+  const int64_t start = os::MonotonicNanos();
+  work();
+  pauses_[kind].nanos += os::MonotonicNanos() - start;
+  ++pauses_[kind].count;
+  if (log_.is_on()) log_.PauseEnd(id, title, before, CountHeap());
+  Verify(roots, "after", id);
+}
+
+Census GenerationalPlan::CountHeap() {
+  Census census{.used_bytes = UsedBytes(),
+                .committed_bytes = CommittedBytes(),
+                .eden_target = eden_.RemainingBudget() >> space_.region_shift(),
+                .survivor_target = sizing_.evacuation_limits().survivor_bytes >> space_.region_shift()};
+  TakeCensus(space_, census);
+  return census;
+}
+
+std::string GenerationalPlan::FindFault(RootSet& roots) { return FindHeapFault(space_, roots); }
+
+void GenerationalPlan::Verify(RootSet& roots, const char* when, uint64_t id) {
   if (!options_.verifies) return;
-  const std::string fault = FindHeapFault(space_, roots);
-  if (!fault.empty()) Fatal("the heap is corrupt {} collection {}: {}", when, pause_count_, fault);
+  const std::string fault = FindFault(roots);
+  if (!fault.empty()) Fatal("the heap is corrupt {} a pause of collection {}: {}", when, id, fault);
 }
 
 size_t GenerationalPlan::UsedBytes() {
@@ -102,9 +142,8 @@ size_t GenerationalPlan::UsedBytes() {
 }
 
 size_t GenerationalPlan::CommittedBytes() {
-  const size_t touched = space_.regions().size() * space_.region_bytes();
   const size_t planned = space_.max_bytes() - space_.free_bytes() + eden_.RemainingBudget();
-  return std::min(std::max({options_.limits.initial_bytes, touched, planned}), space_.max_bytes());
+  return std::min(std::max({options_.limits.initial_bytes, space_.committed_bytes(), planned}), space_.max_bytes());
 }
 
 }  // namespace heddle::gc

@@ -1,30 +1,22 @@
 // Joins the collector to the VM: its flags, its threads and their buffers, and stopping the world.
 #include "src/gc/heap.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <vector>
 
 #include "src/base/flags.h"
-#include "src/base/format.h"
 #include "src/base/os.h"
 #include "src/gc/barriers.h"
-#include "src/gc/generational_plan.h"
 #include "src/gc/pending_references.h"
-#include "src/object/class_roots.h"
+#include "src/gc/plan_choice.h"
 #include "src/threads/safepoint.h"
 #include "src/threads/vm_lock.h"
 
 namespace heddle::heap {
 namespace {
-
-constexpr size_t kSmallHeap = 128 * kMiB;
-constexpr int kSmallHeapRegionShift = 18;
-constexpr int kRegionShift = 20;
-// Each worker may leave two regions nearly empty.
-constexpr size_t kRegionsPerWorker = 32;
-// About twice what it takes to wake a helper.
-constexpr int64_t kSoloNanos = 200'000;
 
 // A thread's buffer doubles with each refill and halves with each collection, so an idle thread wastes little. The
 // largest is still in the cache, from being zeroed, when its objects are made.
@@ -32,18 +24,23 @@ constexpr size_t kSmallestBuffer = 2 * kKiB;
 constexpr size_t kLargestBuffer = 32 * kKiB;
 
 // Under StressGC a collection comes after this many bytes and this part of the heap's contents, and every so many is
-// full.
+// full. A concurrent cycle takes several of them.
 constexpr size_t kStressBytes = 16 * kKiB;
 constexpr size_t kStressDivisor = 16;
 constexpr uint64_t kStressFullPeriod = 8;
+constexpr uint64_t kConcurrentStressFullPeriod = 32;
+
+// However large its request, a thread that is slowed down sleeps for no more than this much of it.
+constexpr size_t kMostPacedMiB = 2;
 
 constinit gc::GenerationalPlan* plan = nullptr;
 constinit RefSlot pending_references;
 // Held around each collection, so that the threads that run out of memory together stop the world once. Its condition
 // is that pending_references is not null.
 constinit VmLock collection_lock;
-constinit PauseTotals pauses{.name = "Heddle Collector"};
 constinit std::atomic<int64_t> collected_fully_at = 0;
+constinit std::atomic<size_t> paced_bytes = 0;
+constinit uint64_t stress_count = 0;
 constinit std::atomic<int64_t> bytes_until_stress = 0;
 
 size_t BufferBytes(const Thread& thread) { return reinterpret_cast<size_t>(thread.gc_data); }
@@ -57,21 +54,26 @@ class MutatorListener final : public ThreadListener {
   void OnAttach(Thread& self) override {
     self.card_table = plan->space().cards().biased();
     SetBufferBytes(self, kSmallestBuffer);
+    gc::SetSnapshotOf(self, plan->snapshot());
   }
-  void OnDetach(Thread& /*self*/) override {}
+  void OnDetach(Thread& self) override { gc::SetSnapshotOf(self, nullptr); }
 };
 
 constinit MutatorListener mutator_listener;
 
-// The VM's roots, and one part for each thread. It takes the threads' buffers away.
+// The VM's roots, and one part for each thread. It takes the threads' buffers away, and renews their barriers.
 class VmRoots final : public gc::RootSet {
  public:
   explicit VmRoots(const StopTheWorld& stop) {
     stop.ForEachThread([&](Thread& thread) {
       thread.tlab_top = thread.tlab_end = 0;
       SetBufferBytes(thread, BufferBytes(thread) / 2);
+      gc::SetSnapshotOf(thread, nullptr);
       threads_.push_back(&thread);
     });
+  }
+  ~VmRoots() {
+    for (Thread* thread : threads_) gc::SetSnapshotOf(*thread, plan->snapshot());
   }
 
   size_t part_count() const override { return 1 + threads_.size(); }
@@ -79,7 +81,9 @@ class VmRoots final : public gc::RootSet {
     if (part > 0) return threads_[part - 1]->VisitRoots(visitor);
     visitor(pending_references());
     VisitStrongVmRoots(visitor);
-    VisitClassRoots(visitor);
+  }
+  void VisitClassesInUse(size_t part, RootVisitor visitor) override {
+    if (part > 0) threads_[part - 1]->VisitClassesInUse(visitor);
   }
   void VisitWeak(RootVisitor visitor) override { VisitWeakVmRoots(visitor); }
   RefSlot& pending_references() override { return heap::pending_references; }
@@ -92,11 +96,8 @@ class VmRoots final : public gc::RootSet {
 void StopAndCollect(Thread& self, FunctionRef<void(gc::RootSet&)> collect) {
   {
     const StopTheWorld stop(self);
-    const int64_t start = os::MonotonicNanos();
     VmRoots roots(stop);
     collect(roots);
-    pauses.nanos += os::MonotonicNanos() - start;
-    ++pauses.count;
   }
   if (HasPendingReferences()) collection_lock.NotifyAll(self);
 }
@@ -109,8 +110,9 @@ void StressIfDue(Thread& self, size_t bytes) {
   const VmLocker locker(self, collection_lock);
   if (bytes_until_stress > 0) return;
   StopAndCollect(self, [](gc::RootSet& roots) {
-    const uint64_t turn = pauses.count % (2 * kStressFullPeriod);
-    if (turn % kStressFullPeriod != 0) {
+    const uint64_t period = barriers.keeps_snapshot ? kConcurrentStressFullPeriod : kStressFullPeriod;
+    const uint64_t turn = stress_count++ % (2 * period);
+    if (turn % period != 0) {
       plan->CollectYoung(roots, "Stress");
     } else {
       const gc::Packing packing = turn == 0 ? gc::Packing::kQuick : gc::Packing::kTight;
@@ -120,7 +122,26 @@ void StressIfDue(Thread& self, size_t bytes) {
   });
 }
 
+void StepIfDue(Thread& self) {
+  if (!plan->IsStepDue()) return;
+  const VmLocker locker(self, collection_lock);
+  if (plan->IsStepDue()) StopAndCollect(self, [](gc::RootSet& roots) { plan->Step(roots); });
+}
+
+// Gives a concurrent cycle that has fallen behind both time and a core.
+void Pace(Thread& self, size_t bytes) {
+  const int64_t nanos_per_mib = plan->DelayNanosPerMiB();
+  if (nanos_per_mib == 0) return;
+  const size_t before = paced_bytes.fetch_add(bytes, std::memory_order_relaxed);
+  const size_t mib = std::min(((before + bytes) / kMiB) - (before / kMiB), kMostPacedMiB);
+  if (mib == 0) return;
+  const ScopedBlocked blocked(self);
+  usleep(mib * nanos_per_mib / 1000);
+}
+
 gc::Block Claim(Thread& self, gc::Request request) {
+  StepIfDue(self);
+  Pace(self, request.wanted);
   if (const gc::Block block = plan->eden().TryClaim(request)) return block;
   const VmLocker locker(self, collection_lock);
   gc::Block block = plan->eden().TryClaim(request);
@@ -139,38 +160,12 @@ uintptr_t AllocateHumongous(Thread& self, size_t bytes) {
   return block.start;
 }
 
-int WorkerCount(size_t region_count) {
-  const int64_t wanted = flags::ParallelGCThreads > 0 ? flags::ParallelGCThreads : os::ProcessorCount();
-  const auto affordable = static_cast<int64_t>(region_count / kRegionsPerWorker);
-  return static_cast<int>(std::clamp<int64_t>(std::min(wanted, affordable), 1, gc::kMostWorkers));
-}
-
-gc::PlanOptions OptionsFromFlags() {
-  const int region_shift = flags::MaxHeapSize < kSmallHeap ? kSmallHeapRegionShift : kRegionShift;
-  const size_t max_bytes = AlignUp<size_t>(flags::MaxHeapSize, size_t{1} << region_shift);
-  return {
-      .limits = {.initial_bytes = std::min<size_t>(flags::InitialHeapSize, max_bytes),
-                 .max_bytes = max_bytes,
-                 .young_bytes = std::min<size_t>(flags::MaxNewSize, max_bytes),
-                 .max_tenuring_age =
-                     static_cast<uint32_t>(std::clamp<int64_t>(flags::MaxTenuringThreshold, 0, ClassWord::Age::kMax)),
-                 .region_shift = region_shift},
-      .parallelism = {.workers = WorkerCount(max_bytes >> region_shift),
-                      .solo_nanos = flags::StressGC ? 0 : kSoloNanos},
-      .verifies = flags::VerifyHeap,
-      .prints = flags::PrintGC,
-  };
-}
-
 }  // namespace
 
 bool Initialize(std::string& error) {
-  HEDDLE_CHECK(flags::MaxHeapSize != 0 && flags::MaxHeapSize <= kLargestHeap);
-  plan = new gc::GenerationalPlan(OptionsFromFlags());
-  if (!plan->space().is_mapped()) {
-    error = Format("Could not reserve enough space for {}KB object heap", flags::MaxHeapSize / kKiB);
-    return false;
-  }
+  plan = gc::MakePlanFromFlags(error);
+  if (plan == nullptr) return false;
+  barriers.keeps_snapshot = flags::UseG1GC || flags::UseConcMarkSweepGC;
   barriers.region_shift = plan->space().region_shift();
   AddThreadListener(mutator_listener);
   collected_fully_at = os::MonotonicNanos();
@@ -199,27 +194,18 @@ uintptr_t AllocateSlow(Thread& self, size_t bytes) {
 void CollectFully(Thread& self) {
   const VmLocker locker(self, collection_lock);
   collected_fully_at = os::MonotonicNanos();
-  StopAndCollect(self, [](gc::RootSet& roots) {
-    plan->CollectFully(roots, "System.gc()", gc::Packing::kQuick, plan->LeastRecentlyUsedPolicy());
-  });
+  StopAndCollect(self, [](gc::RootSet& roots) { plan->CollectExplicitly(roots); });
 }
 
 void CollectAsLastResort(Thread& self) {
   const VmLocker locker(self, collection_lock);
-  StopAndCollect(self, [](gc::RootSet& roots) {
-    plan->CollectFully(roots, "Last Resort", gc::Packing::kTight, gc::SoftPolicy::ClearAll());
-  });
+  StopAndCollect(self, [](gc::RootSet& roots) { plan->CollectAsLastResort(roots); });
 }
 
 void RequestMarking(Thread& self, const char* cause) {
-  const VmLocker locker(self, collection_lock);
-  StopAndCollect(self, [&](gc::RootSet& roots) {
-    plan->CollectFully(roots, cause, gc::Packing::kQuick, plan->LeastRecentlyUsedPolicy());
-  });
-}
-
-[[clang::preserve_most]] void Shade(const ThreadContext& /*self*/, uint32_t /*bits*/) {
-  Fatal("concurrent marking is not built");
+  InvalidateRefs();
+  plan->RequestMarking(cause);
+  StepIfDue(self);
 }
 
 bool HasPendingReferences() { return static_cast<bool>(pending_references.get()); }
@@ -243,7 +229,7 @@ void Unpin(Ref object) { plan->space().RegionAt(object.address()).pins.fetch_sub
 size_t UsedBytes() { return plan->UsedBytes(); }
 size_t CommittedBytes() { return plan->CommittedBytes(); }
 size_t MaxBytes() { return plan->space().max_bytes(); }
-std::span<const PauseTotals> Pauses() { return {&pauses, 1}; }
+std::span<const PauseTotals> Pauses() { return plan->pauses(); }
 int64_t NanosSinceCollectFully() { return os::MonotonicNanos() - collected_fully_at; }
 
 }  // namespace heddle::heap

@@ -10,7 +10,8 @@
 
 namespace heddle::gc {
 
-// One bit for each place where an object can start. It is clear between collections. Ranges are whole regions.
+// One bit for each place where an object can start. It is clear unless a marking or its sweep is under way.
+// Ranges are multiples of 512 bytes.
 class MarkBitmap {
  public:
   explicit MarkBitmap(size_t heap_bytes) : words_(heap_bytes / kBytesPerWord) {}

@@ -24,6 +24,10 @@ T* FieldAt(uintptr_t object, size_t offset) {
 
 inline uintptr_t AddressOf(const RawRef* slot) { return reinterpret_cast<uintptr_t>(slot); }
 
+// For a slot that a mutator or another worker may be using.
+inline RawRef LoadSlot(const RawRef* slot) { return __atomic_load_n(slot, __ATOMIC_ACQUIRE); }
+inline void StoreSlot(RawRef* slot, RawRef ref) { __atomic_store_n(slot, ref, __ATOMIC_RELEASE); }
+
 // An object whose address has given its hash grows by this much when it moves.
 inline constexpr size_t kHashBytes = kObjectAlignment;
 

@@ -7,6 +7,10 @@ namespace {
 
 RawRef* NextSlot(uintptr_t reference) { return FieldAt<RawRef>(reference, known_offsets.reference_next); }
 
+int64_t LastUseOf(uintptr_t soft) {
+  return __atomic_load_n(FieldAt<int64_t>(soft, known_offsets.soft_timestamp), __ATOMIC_RELAXED);
+}
+
 // Empties the lists of one strength. `on_dead` gets each reference whose referent was not reached.
 void TakeDiscovered(const TraceResult& trace, ReferenceStrength strength, FunctionRef<void(uintptr_t)> on_dead) {
   for (DiscoveredReferences* discovered : trace.discovered) {
@@ -29,11 +33,11 @@ bool DiscoveredReferences::Discover(uintptr_t reference, const Klass& klass) {
     case ReferenceStrength::kStrong:
       return false;
     case ReferenceStrength::kSoft:
-      if (*FieldAt<int64_t>(reference, known_offsets.soft_timestamp) >= policy_.oldest_kept_use) return false;
+      if (LastUseOf(reference) >= policy_.oldest_kept_use) return false;
       break;
     case ReferenceStrength::kFinal:
       // It has been settled before, and holds its referent for the finalizer.
-      if (*NextSlot(reference) != 0) return false;
+      if (LoadSlot(NextSlot(reference)) != 0) return false;
       break;
     case ReferenceStrength::kWeak:
     case ReferenceStrength::kPhantom:
@@ -41,6 +45,10 @@ bool DiscoveredReferences::Discover(uintptr_t reference, const Klass& klass) {
   }
   of(klass.strength).push_back(reference);
   return true;
+}
+
+void DiscoveredReferences::Forget(FunctionRef<bool(uintptr_t)> is_settled) {
+  for (std::vector<uintptr_t>& list : lists_) std::erase_if(list, is_settled);
 }
 
 void SettleReferences(const TraceResult& trace, const CardTable& cards, RefSlot& pending) {

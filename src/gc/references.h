@@ -28,6 +28,7 @@ class DiscoveredReferences {
 
   // False if this reference is as good as strong, and the caller must follow the referent.
   bool Discover(uintptr_t reference, const Klass& klass);
+  void Forget(FunctionRef<bool(uintptr_t)> is_settled);
   std::vector<uintptr_t>& of(ReferenceStrength strength) { return lists_[static_cast<int>(strength)]; }
 
  private:

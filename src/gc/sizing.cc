@@ -21,6 +21,11 @@ constexpr size_t kGoalEden = 64 * kMiB;
 constexpr uint32_t kFirstTenuringAge = 4;
 // If more of the survivors than this survive again, copying them back and forth is wasted.
 constexpr double kLongLivedFraction = 0.7;
+// And if this many do, only a sample of them is copied twice.
+constexpr double kImmortalFraction = 0.9;
+// Below this the fixed costs of a pause outweigh what a smaller eden saves.
+constexpr size_t kSmallestLimitedEden = 4 * kMiB;
+constexpr size_t kDefaultSurvivorRatio = 4;
 // The old generation is not collected before it has this size, or this multiple of what was live the last time.
 constexpr size_t kSmallestOccupancyLimit = 256 * kMiB;
 constexpr size_t kOccupancyPerLiveByte = 3;
@@ -35,7 +40,9 @@ double Ratio(size_t part, size_t whole) {
 size_t Scaled(size_t bytes, double factor) { return static_cast<size_t>(static_cast<double>(bytes) * factor); }
 
 size_t ClampEden(size_t bytes, const HeapLimits& limits) {
-  return std::min(std::max(bytes, kSmallestEden), Scaled(limits.max_bytes, kLargestEdenFraction));
+  const size_t largest = limits.new_ratio == 0 ? Scaled(limits.max_bytes, kLargestEdenFraction)
+                                               : limits.max_bytes / (limits.new_ratio + 1);
+  return std::min(std::max(bytes, kSmallestEden), largest);
 }
 
 size_t OccupancyLimit(size_t live_bytes, const HeapLimits& limits) {
@@ -86,12 +93,31 @@ void Sizing::AdaptEden(double pause_millis, double running_millis) {
 
 void Sizing::AdaptTenuring(const EvacuationResult& result) {
   if (survivor_bytes_ == 0) return;
-  const bool long_lived = Ratio(result.survived_again_bytes, survivor_bytes_) > kLongLivedFraction;
+  const double resurvival = std::min(1.0, Ratio(result.survived_again_bytes, survivor_bytes_));
+  resurvival_ += (resurvival - resurvival_) / 4;
+  const bool long_lived = resurvival > kLongLivedFraction;
   tenuring_age_ = std::min(long_lived ? std::max(tenuring_age_ / 2, 1U) : tenuring_age_ + 1, limits_.max_tenuring_age);
 }
 
+bool Sizing::survivors_live_long() const { return resurvival_ > kLongLivedFraction; }
+
+void Sizing::AfterMarking(size_t live_bytes) {
+  live_bytes_ = live_bytes;
+  occupancy_limit_ = OccupancyLimit(live_bytes, limits_);
+}
+
+void Sizing::LimitEden(size_t bytes) {
+  if (limits_.young_bytes == 0) eden_limit_ = std::max(bytes, kSmallestLimitedEden);
+}
+
+void Sizing::ShrinkEden() {
+  if (limits_.young_bytes == 0) eden_bytes_ = std::min(eden_bytes_, kGoalEden);
+}
+
+size_t Sizing::WantedHeapBytes() const { return occupancy_limit_ + (2 * eden_bytes()); }
+
 void Sizing::AfterFull(size_t free_bytes) {
-  occupancy_limit_ = OccupancyLimit(limits_.max_bytes - free_bytes, limits_);
+  AfterMarking(limits_.max_bytes - free_bytes);
   free_after_full_ = free_bytes;
   survivor_bytes_ = 0;
 }
@@ -101,17 +127,21 @@ size_t Sizing::EdenBudget(size_t free_bytes) const {
   if (free_bytes <= reserve) return 0;
   const size_t usable = free_bytes - std::min(free_bytes, reserve + survivor_bytes_);
   const double room_for_copies = std::min(1.0, (2 * survival_) + 0.1);
-  const size_t budget = std::min(eden_bytes_, Scaled(usable, 1 / (1 + room_for_copies)));
+  const size_t budget = std::min(eden_bytes(), Scaled(usable, 1 / (1 + room_for_copies)));
   return std::max(AlignDown(budget, region_bytes()), region_bytes());
 }
 
 EvacuationLimits Sizing::evacuation_limits() const {
-  const size_t young_bytes = limits_.young_bytes != 0 ? limits_.young_bytes : eden_bytes_;
-  return {.tenuring_age = tenuring_age_, .survivor_bytes = AlignUp(young_bytes / 4, region_bytes())};
+  const size_t young_bytes = limits_.young_bytes != 0 ? limits_.young_bytes : eden_bytes();
+  const size_t ratio = limits_.survivor_ratio != 0 ? limits_.survivor_ratio : kDefaultSurvivorRatio;
+  const bool samples = resurvival_ > kImmortalFraction && tenuring_age_ <= 1;
+  return {.tenuring_age = tenuring_age_,
+          .survivor_bytes = samples ? region_bytes() : AlignUp(young_bytes / ratio, region_bytes()),
+          .largest_survivor = limits_.largest_survivor != 0 ? limits_.largest_survivor : SIZE_MAX};
 }
 
 bool Sizing::IsFullCollectionDue(size_t free_bytes) const {
-  return limits_.max_bytes - free_bytes > occupancy_limit_ + survivor_bytes_ ||
+  return limits_.max_bytes - free_bytes > occupancy_limit() ||
          free_bytes < std::min(limits_.max_bytes / 10, free_after_full_ / 2);
 }
 

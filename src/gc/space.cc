@@ -1,6 +1,7 @@
 #include "src/gc/space.h"
 
 #include <emmintrin.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -43,11 +44,19 @@ size_t Space::UsedBytes() {
   for (const Region& region : regions()) {
     if (region.holds_objects()) used += region.top - StartOf(region);
   }
-  return used;
+  return used - hole_bytes();
+}
+
+size_t Space::EdenBytes() const {
+  const auto is_eden = [](const Region& region) { return region.kind == RegionKind::kEden && region.humongous == 0; };
+  return std::ranges::count_if(regions(), is_eden) << region_shift_;
 }
 
 void Space::AssignLocked(Region& region, RegionKind kind, uintptr_t top) {
-  if (region.kind == RegionKind::kFree) free_count_.fetch_sub(1, std::memory_order_relaxed);
+  if (region.kind == RegionKind::kFree) {
+    free_count_.fetch_sub(1, std::memory_order_relaxed);
+    if (!region.is_dirty) committed_count_.fetch_add(1, std::memory_order_relaxed);
+  }
   if (IndexOf(region) >= regions().size()) extent_.store(IndexOf(region) + 1, std::memory_order_relaxed);
   region.kind = kind;
   region.top = top;
@@ -59,10 +68,11 @@ void Space::Assign(Region& region, RegionKind kind, uintptr_t top) {
   AssignLocked(region, kind, top);
 }
 
-Region* Space::TakeFreeRun(size_t count, RegionKind kind) {
-  while (lowest_free_ < region_count_ && regions_[lowest_free_].kind != RegionKind::kFree) ++lowest_free_;
+// Searches from `lowest` on, which it moves up to a free region.
+Region* Space::TakeFreeRun(size_t count, RegionKind kind, size_t& lowest) {
+  while (lowest < region_count_ && regions_[lowest].kind != RegionKind::kFree) ++lowest;
   size_t length = 0;
-  for (size_t index = lowest_free_; index < region_count_; ++index) {
+  for (size_t index = lowest; index < region_count_; ++index) {
     length = regions_[index].kind == RegionKind::kFree ? length + 1 : 0;
     if (length < count) continue;
     const std::span<Region> run(&regions_[index + 1 - count], count);
@@ -77,20 +87,69 @@ Region* Space::TakeFreeRun(size_t count, RegionKind kind) {
 
 Region* Space::Acquire(RegionKind kind) {
   MutexLock lock(mutex_);
-  return TakeFreeRun(1, kind);
+  Region* region = kind == RegionKind::kEden ? TakeFreeRun(1, kind, lowest_for_eden_) : nullptr;
+  return region != nullptr ? region : TakeFreeRun(1, kind, lowest_free_);
 }
 
 Region* Space::AcquireForPromotion() {
   MutexLock lock(mutex_);
-  if (promotion_offers_.empty()) return TakeFreeRun(1, RegionKind::kOld);
+  if (promotion_offers_.empty()) return TakeFreeRun(1, RegionKind::kOld, lowest_free_);
   Region* region = promotion_offers_.back();
   promotion_offers_.pop_back();
   return region;
 }
 
+void Space::SetAsideForCopies(size_t bytes) {
+  MutexLock lock(mutex_);
+  size_t index = lowest_free_;
+  for (size_t kept = 0; kept < bytes && index < region_count_; ++index) {
+    if (regions_[index].kind == RegionKind::kFree) kept += region_bytes();
+  }
+  lowest_for_eden_ = index;
+}
+
+void Space::OfferHoles(Region& region, HoleList holes) {
+  if (holes.empty()) return;
+  MutexLock lock(mutex_);
+  region.holes = holes;
+  hole_bytes_.fetch_add(holes.bytes, std::memory_order_relaxed);
+  lowest_with_holes_ = std::min(lowest_with_holes_, IndexOf(region));
+}
+
+HoleList Space::WithdrawHolesLocked(Region& region) {
+  hole_bytes_.fetch_sub(region.holes.bytes, std::memory_order_relaxed);
+  return std::exchange(region.holes, {});
+}
+
+HoleList Space::TakeHoles() {
+  MutexLock lock(mutex_);
+  for (; lowest_with_holes_ < regions().size(); ++lowest_with_holes_) {
+    if (!regions_[lowest_with_holes_].holes.empty()) return WithdrawHolesLocked(regions_[lowest_with_holes_]);
+  }
+  return {};
+}
+
+void Space::WithdrawHoles(Region& region) {
+  MutexLock lock(mutex_);
+  WithdrawHolesLocked(region);
+}
+
+bool Space::UncommitOneBeyond(size_t kept_bytes) {
+  MutexLock lock(mutex_);
+  for (size_t index = regions().size(); committed_bytes() > kept_bytes && index-- > 0;) {
+    Region& region = regions_[index];
+    if (region.kind != RegionKind::kFree || !region.is_dirty) continue;
+    if (madvise(FieldAt<void>(StartOf(region), 0), region_bytes(), MADV_DONTNEED) != 0) return false;
+    region.is_dirty = false;
+    committed_count_.fetch_sub(1, std::memory_order_relaxed);
+    return true;
+  }
+  return false;
+}
+
 uintptr_t Space::ReserveHumongous(size_t bytes) {
   MutexLock lock(mutex_);
-  const Region* first = TakeFreeRun(RegionsFor(bytes), RegionKind::kReserved);
+  const Region* first = TakeFreeRun(RegionsFor(bytes), RegionKind::kReserved, lowest_free_);
   return first == nullptr ? 0 : StartOf(*first);
 }
 
@@ -118,7 +177,10 @@ void Space::Zero(uintptr_t start, size_t bytes) const {
 void Space::Release(Region& region) {
   MutexLock lock(mutex_);
   if (region.kind == RegionKind::kFree) return;
+  if (region.kind == RegionKind::kOld) std::erase(promotion_offers_, &region);
+  WithdrawHolesLocked(region);
   region.kind = RegionKind::kFree;
+  region.snapshot_top = 0;
   region.humongous = 0;
   region.age = 0;
   region.is_dirty = true;
@@ -134,8 +196,14 @@ void Space::OfferForPromotion(Region& region) {
   if (edge < EndOf(region)) promotion_offers_.push_back(&region);
 }
 
+bool Space::IsOfferedForPromotion(const Region& region) {
+  MutexLock lock(mutex_);
+  return std::ranges::contains(promotion_offers_, &region);
+}
+
 void Space::WithdrawPromotionOffers() {
   MutexLock lock(mutex_);
+  for (Region& region : regions()) WithdrawHolesLocked(region);
   promotion_offers_.clear();
 }
 

@@ -16,23 +16,31 @@
 namespace heddle::gc {
 
 // One worker's part of a trace. `Kind` derives from it and supplies:
-//   bool Wants(RawRef)          Whether the reference, which may be null, has to be followed.
-//   RawRef Reach(RawRef)        Makes a wanted object live, calls ScanObject if it was not, and returns where it is
-//   now. void Follow(RawRef* slot)   Reach for a slot in the heap. bool IsReached(RawRef)      For a wanted reference.
+// - `bool Wants(RawRef)`: whether the reference, which may be null, has to be followed.
+// - `RawRef Reach(RawRef)`: makes a wanted object live, sees to it that it is scanned, and returns where it is now.
+// - `void Follow(RawRef* slot)`: Reach for a slot in the heap, which may have changed since it was wanted.
+// - `bool IsReached(RawRef)`: for a wanted reference.
+// - `bool ScanDeferred()`: scans an object that it has put off, or returns false.
 template <typename Kind>
 class alignas(64) Tracer {
  public:
-  // Traces from the roots and from `extra_count` further sources, which `scan_extra(tracer, index)` scans. It then
-  // settles References and weak roots. There is one tracer for each worker.
-  template <typename Extra>
-  static void TraceAll(std::span<Kind> tracers, Parallelism parallelism, Space& space, RootSet& roots,
-                       size_t extra_count, Extra scan_extra) {
-    const size_t root_count = roots.part_count();
-    Share(tracers, parallelism, root_count + extra_count, [&](Kind& tracer, size_t part) {
-      if (part >= root_count) return scan_extra(tracer, part - root_count);
-      roots.VisitStrong(part, [&](RefSlot& root) { tracer.FollowRoot(root); });
+  // Calls `scan(tracer, part)` for each part, and traces all that this finds. There is one tracer for each worker.
+  template <typename Scan>
+  static void Share(std::span<Kind> tracers, Parallelism parallelism, size_t part_count, Scan scan) {
+    std::atomic<size_t> next = 0;
+    RunInParallel(parallelism, [&](Worker& worker) {
+      Kind& tracer = tracers[worker.index()];
+      for (size_t part = next++; part < part_count && !worker.is_cancelled(); part = next++) {
+        scan(tracer, part);
+        tracer.Drain();
+        worker.Balance();
+      }
+      while (worker.Steal()) tracer.Drain();
     });
+  }
 
+  // Settles the References that the trace has discovered, and the weak roots.
+  static void Settle(std::span<Kind> tracers, Parallelism parallelism, Space& space, RootSet& roots) {
     Kind& leader = tracers.front();
     std::vector<DiscoveredReferences*> discovered;
     for (Kind& tracer : tracers) discovered.push_back(&tracer.discovered_);
@@ -50,13 +58,18 @@ class alignas(64) Tracer {
         [&](RefSlot& root) { leader.IsDead(root.get().bits()) ? root.set(Ref()) : leader.FollowRoot(root); });
   }
 
+  void FollowRoot(RefSlot& root) {
+    const RawRef ref = root.get().bits();
+    if (self().Wants(ref)) root.set(Ref::FromBits(self().Reach(ref)));
+  }
+
   [[gnu::always_inline]] void ScanRun(RawRef* begin, RawRef* end) {
     if (end - begin > kLongestRunScannedAtOnce) [[unlikely]]
       return PushRange(begin, end);
     // Backwards, so that the first reference is followed first and copies lie in the order of a walk.
     Task* top = worker_.Reserve(kLongestRunScannedAtOnce);
     while (end > begin) {
-      const RawRef ref = *--end;
+      const RawRef ref = LoadSlot(--end);
       if (!self().Wants(ref)) continue;
       __builtin_prefetch(FieldAt<void>(AddressOf(ref), 0));
       *top++ = AddressOf(end);
@@ -65,14 +78,16 @@ class alignas(64) Tracer {
   }
 
   [[gnu::noinline]] void Drain() {
-    for (Task task = 0; worker_.Pop(task);) {
-      auto* slot = reinterpret_cast<RawRef*>(task & kAddressMask);
-      if (task <= kAddressMask) [[likely]] {
-        self().Follow(slot);
-      } else {
-        SplitRange(slot, task >> kCountShift);
+    do {
+      for (Task task = 0; worker_.Pop(task);) {
+        auto* slot = reinterpret_cast<RawRef*>(task & kAddressMask);
+        if (task <= kAddressMask) [[likely]] {
+          self().Follow(slot);
+        } else {
+          SplitRange(slot, task >> kCountShift);
+        }
       }
-    }
+    } while (!worker_.is_cancelled() && self().ScanDeferred());
   }
 
  protected:
@@ -84,6 +99,8 @@ class alignas(64) Tracer {
   }
 
   bool alone() const { return worker_.alone(); }
+  Worker& worker() { return worker_; }
+  DiscoveredReferences& discovered() { return discovered_; }
 
  private:
   friend Kind;
@@ -98,28 +115,9 @@ class alignas(64) Tracer {
   Kind& self() { return static_cast<Kind&>(*this); }
   bool IsDead(RawRef ref) { return self().Wants(ref) && !self().IsReached(ref); }
 
-  template <typename Scan>
-  static void Share(std::span<Kind> tracers, Parallelism parallelism, size_t part_count, Scan scan) {
-    std::atomic<size_t> next = 0;
-    RunInParallel(parallelism, [&](Worker& worker) {
-      Kind& tracer = tracers[worker.index()];
-      for (size_t part = next++; part < part_count; part = next++) {
-        scan(tracer, part);
-        tracer.Drain();
-        worker.Balance();
-      }
-      while (worker.Steal()) tracer.Drain();
-    });
-  }
-
-  void FollowRoot(RefSlot& root) {
-    const RawRef ref = root.get().bits();
-    if (self().Wants(ref)) root.set(Ref::FromBits(self().Reach(ref)));
-  }
-
   [[gnu::noinline]] void ScanReferent(uintptr_t reference, const Klass& klass) {
     RawRef* slot = ReferentSlot(reference);
-    if (self().Wants(*slot) && !discovered_.Discover(reference, klass)) worker_.Push(AddressOf(slot));
+    if (self().Wants(LoadSlot(slot)) && !discovered_.Discover(reference, klass)) worker_.Push(AddressOf(slot));
   }
 
   [[gnu::noinline]] void PushRange(RawRef* begin, RawRef* end) {

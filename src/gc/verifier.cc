@@ -1,5 +1,6 @@
 #include "src/gc/verifier.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "src/base/format.h"
@@ -9,7 +10,16 @@ namespace {
 
 class Verifier {
  public:
-  explicit Verifier(Space& space) : space_(space) {}
+  Verifier(Space& space, const RememberedSets* remembered)
+      : space_(space), remembered_(remembered), reached_(space.regions().size() * space.region_bytes() + kCardBytes) {
+    for (const Region& region : space.regions()) {
+      if (remembered == nullptr || !remembered->IsTracked(region)) continue;
+      for (const RememberedSlot slot : remembered->SlotsOf(region)) {
+        if (slot.HasSalt(space.RegionAt(slot.address()).salt)) remembered_slots_.emplace_back(&region, slot.slot());
+      }
+    }
+    std::ranges::sort(remembered_slots_);
+  }
 
   std::string Run(RootSet& roots) {
     roots.VisitAll([&](RefSlot& root) {
@@ -23,7 +33,6 @@ class Verifier {
     }
     for (const Region& region : space_.regions()) {
       if (region.kind == RegionKind::kOld && region.humongous == 0 && fault_.empty()) Walk(region);
-      if (region.holds_objects()) space_.marks().Clear(space_.StartOf(region), space_.region_bytes());
     }
     return fault_;
   }
@@ -50,21 +59,26 @@ class Verifier {
   const char* Reach(RawRef ref) {
     if (ref == 0) return nullptr;
     if (const char* problem = ProblemWith(AddressOf(ref))) return problem;
-    if (space_.marks().TryMark(ref, /*alone=*/true)) unscanned_.push_back(AddressOf(ref));
+    if (space_.IsKnownDead(AddressOf(ref))) return "the concurrent marking has missed";
+    if (reached_.TryMark(ref, /*alone=*/true)) unscanned_.push_back(AddressOf(ref));
     return nullptr;
   }
 
-  bool IsYoung(uintptr_t address) const { return address != 0 && space_.RegionAt(address).is_young(); }
+  const char* ProblemWithCard(const RawRef* slot) const {
+    if (*slot == 0 || space_.cards().ValueAt(AddressOf(slot)) != heap::kCleanCard) return nullptr;
+    const Region& target = space_.RegionAt(AddressOf(*slot));
+    if (target.is_young()) return "is young, but the slot's card is clean";
+    if (remembered_ == nullptr || !remembered_->MustRemember(slot, *slot)) return nullptr;
+    const bool is_remembered = std::ranges::binary_search(remembered_slots_, std::pair(&target, slot));
+    return is_remembered ? nullptr : "is about to be evacuated, but the slot is not remembered";
+  }
 
   void Scan(uintptr_t object) {
     const Klass& klass = Header::Of(object).klass();
     ForEachRunBetween(object, klass, object, UINTPTR_MAX, [&](const RawRef* slot, const RawRef* end) {
       for (; slot < end; ++slot) {
         const char* problem = Reach(*slot);
-        if (problem == nullptr && IsYoung(AddressOf(*slot)) &&
-            space_.cards().ValueAt(AddressOf(slot)) == heap::kCleanCard) {
-          problem = "is young, but the slot's card is clean";
-        }
+        if (problem == nullptr) problem = ProblemWithCard(slot);
         if (problem == nullptr) continue;
         const std::string_view name = klass.name == nullptr ? "an object" : klass.name->view();
         Report(Format("offset {} of {}", AddressOf(slot) - object, name), AddressOf(slot), *slot, problem);
@@ -86,12 +100,17 @@ class Verifier {
   }
 
   Space& space_;
+  const RememberedSets* remembered_;
+  std::vector<std::pair<const Region*, const RawRef*>> remembered_slots_;
+  MarkBitmap reached_;
   std::vector<uintptr_t> unscanned_;
   std::string fault_;
 };
 
 }  // namespace
 
-std::string FindHeapFault(Space& space, RootSet& roots) { return Verifier(space).Run(roots); }
+std::string FindHeapFault(Space& space, RootSet& roots, const RememberedSets* remembered) {
+  return Verifier(space, remembered).Run(roots);
+}
 
 }  // namespace heddle::gc

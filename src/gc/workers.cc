@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -14,27 +15,24 @@ namespace {
 constexpr size_t kFirstStackTasks = 4096;
 constexpr ptrdiff_t kLargestOffer = 512;
 constexpr int kSpinsBeforeYield = 256;
-
-// The worker that is waited for may need this very core.
-void Relax(int& spins) {
-  if (++spins < kSpinsBeforeYield) {
-    __builtin_ia32_pause();
-  } else {
-    sched_yield();
-  }
-}
+// A concurrent worker that has waited this long leaves its core to the mutators.
+constexpr int kSpinsBeforeSleep = 512;
+constexpr useconds_t kSleepMicros = 200;
 
 }  // namespace
 
 class Gang {
  public:
-  static Gang& Get() {
-    static Immortal<Gang> gang;
-    return *gang;
+  static Gang& Of(Crew crew) {
+    static Immortal<Gang> gangs[2];
+    return *gangs[static_cast<int>(crew)];
   }
 
   Gang() {
-    for (int i = 0; i < kMostWorkers; ++i) workers_[i].index_ = i;
+    for (int i = 0; i < kMostWorkers; ++i) {
+      workers_[i].index_ = i;
+      workers_[i].gang_ = this;
+    }
   }
 
   void Run(Parallelism parallelism, FunctionRef<void(Worker&)> job) {
@@ -43,15 +41,21 @@ class Gang {
     solo_deadline_ = os::MonotonicNanos() + parallelism.solo_nanos;
     busy_.store(1, std::memory_order_relaxed);
     Worker& leader = workers_[0];
+    leader.gate_ = gate_ = parallelism.gate;
     leader.Balance();
-    job(leader);
+    Work(leader);
     if (!leader.alone_) Dismiss();
     leader.alone_ = true;
   }
 
  private:
   friend class Worker;
-  friend Worker& WorkerAt(int index);
+  friend Worker& WorkerAt(Crew crew, int index);
+
+  void Work(Worker& worker) {
+    (*job_)(worker);
+    worker.top_ = worker.bottom_;  // A cancelled job leaves tasks.
+  }
 
   void RecruitIfDue() {
     if (size_ == 1 || os::MonotonicNanos() < solo_deadline_) return;
@@ -70,13 +74,16 @@ class Gang {
       MutexLock lock(mutex_);
       wanted_ = 0;
     }
-    for (int spins = 0; helping_.load(std::memory_order_acquire) != 0;) Relax(spins);
+    for (int spins = 0; helping_.load(std::memory_order_acquire) != 0;) workers_[0].Relax(spins);
   }
 
   // If the system has no thread to spare, the job is done with fewer.
   static bool StartHelper(Worker& worker) {
     worker.alone_ = false;
-    const auto serve = [](void* helper) -> void* { Get().Serve(*static_cast<Worker*>(helper)); };
+    const auto serve = [](void* argument) -> void* {
+      Worker& helper = *static_cast<Worker*>(argument);
+      helper.gang_->Serve(helper);
+    };
     pthread_t thread{};
     if (pthread_create(&thread, nullptr, serve, &worker) != 0) return false;
     pthread_setname_np(thread, "heddle-gc");
@@ -92,14 +99,18 @@ class Gang {
         answered = call_;
         helping_.fetch_add(1, std::memory_order_relaxed);
       }
+      worker.gate_ = gate_;
+      if (gate_ != nullptr) gate_->Enter();
       busy_.fetch_add(1);
-      (*job_)(worker);
+      Work(worker);
+      if (gate_ != nullptr) gate_->Leave();
       helping_.fetch_sub(1, std::memory_order_release);
     }
   }
 
   Worker workers_[kMostWorkers];
   const FunctionRef<void(Worker&)>* job_ = nullptr;
+  Gate* gate_ = nullptr;
   int size_ = 1;
   int64_t solo_deadline_ = 0;
   std::atomic<int> busy_ = 0;     // Workers that have not gone idle in Steal.
@@ -128,9 +139,25 @@ void Worker::Grow(size_t count) {
   end_ = storage_ + capacity;
 }
 
+// The worker that is waited for may need this very core.
+void Worker::Relax(int& spins) {
+  if (gate_ != nullptr) gate_->Yield();
+  if (++spins < kSpinsBeforeYield) {
+    __builtin_ia32_pause();
+  } else if (gate_ == nullptr || spins < kSpinsBeforeSleep) {
+    sched_yield();
+  } else {
+    gate_->Leave();
+    usleep(kSleepMicros);
+    gate_->Enter();
+  }
+}
+
 void Worker::Balance() {
-  pops_until_balance_ = kPopsBetweenBalancing;
-  Gang& gang = Gang::Get();
+  ticks_until_balance_ = kTicksBetweenBalancing;
+  if (gate_ != nullptr) gate_->Yield();
+  if (is_cancelled()) top_ = bottom_;
+  Gang& gang = *gang_;
   if (alone_) return gang.RecruitIfDue();
   if (top_ - bottom_ < 2 || gang.idle_.load(std::memory_order_relaxed) == 0) return;
   MutexLock lock(offer_mutex_);
@@ -144,7 +171,7 @@ void Worker::Balance() {
 bool Worker::TakeOffer(Worker& victim) {
   MutexLock lock(victim.offer_mutex_);
   if (victim.offer_.empty()) return false;
-  if (&victim != this) Gang::Get().busy_.fetch_add(1);
+  if (&victim != this) gang_->busy_.fetch_add(1);
   Commit(std::ranges::copy(victim.offer_, Reserve(victim.offer_.size())).out);
   victim.offer_.clear();
   victim.has_offer_.store(false, std::memory_order_relaxed);
@@ -154,7 +181,7 @@ bool Worker::TakeOffer(Worker& victim) {
 bool Worker::Steal() {
   if (alone_) return false;
   if (TakeOffer(*this)) return true;
-  Gang& gang = Gang::Get();
+  Gang& gang = *gang_;
   gang.busy_.fetch_sub(1);
   gang.idle_.fetch_add(1, std::memory_order_relaxed);
   bool stolen = false;
@@ -168,14 +195,16 @@ bool Worker::Steal() {
   return stolen;
 }
 
-Worker& WorkerAt(int index) { return Gang::Get().workers_[index]; }
+Worker& WorkerAt(Crew crew, int index) { return Gang::Of(crew).workers_[index]; }
 
-void RunInParallel(Parallelism parallelism, FunctionRef<void(Worker&)> job) { Gang::Get().Run(parallelism, job); }
+void RunInParallel(Parallelism parallelism, FunctionRef<void(Worker&)> job) {
+  Gang::Of(parallelism.crew).Run(parallelism, job);
+}
 
 void ForEachInParallel(Parallelism parallelism, size_t count, FunctionRef<void(Worker&, size_t)> visit) {
   std::atomic<size_t> next = 0;
   RunInParallel(parallelism, [&](Worker& worker) {
-    for (size_t index = next++; index < count; index = next++) {
+    for (size_t index = next++; index < count && !worker.is_cancelled(); index = next++) {
       visit(worker, index);
       worker.Balance();
     }

@@ -96,7 +96,11 @@ Slot SlotOf(T value) {
 
 template <typename T>
 auto GetField(Thread& self, Handle object, Field& field) {
-  return ResultOf<T>(heap::LoadKind(self, field.kind, *object, field.offset, field.mode()));
+  const Slot value = heap::LoadKind(self, field.kind, *object, field.offset, field.mode());
+  // It may be a Reference's referent.
+  if (field.holder == known_classes.reference && field.kind == Kind::kReference)
+    heap::KeepAlive(self, FromSlot<Ref>(value));
+  return ResultOf<T>(value);
 }
 
 template <typename T>

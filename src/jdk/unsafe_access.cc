@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "src/gc/access.h"
+#include "src/object/well_known.h"
 #include "src/runtime/builtins.h"
 
 namespace heddle {
@@ -12,7 +13,12 @@ using enum AccessMode;
 
 template <typename T, AccessMode mode>
 T Get(Thread& self, Ref /*unsafe*/, Ref holder, int64_t offset) {
-  return heap::Load<T>(self, holder, offset, mode);
+  const T value = heap::Load<T>(self, holder, offset, mode);
+  // It may be a Reference's referent.
+  if constexpr (std::is_same_v<T, Ref>) {
+    if (offset == known_offsets.reference_referent) heap::KeepAlive(self, value);
+  }
+  return value;
 }
 
 template <typename T, AccessMode mode>

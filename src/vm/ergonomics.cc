@@ -15,6 +15,8 @@ constexpr uint64_t kLeastDefaultInitialHeap = 8 * kMiB;
 // Where MinRAMPercentage of memory is less than this, it sets the limit. Elsewhere the limit is at least this.
 constexpr uint64_t kSmallHeap = 125 * kMiB;
 
+constexpr uint64_t kLargestRegion = 512 * kMiB;
+
 constexpr int64_t kDefaultStackKiB = 1024;
 constexpr int64_t kSmallestStackKiB = 136;
 
@@ -27,6 +29,16 @@ uint64_t Share(uint64_t memory, double percent) {
 uint64_t DefaultMaxHeap(uint64_t memory) {
   const uint64_t small = Share(memory, flags::MinRAMPercentage);
   return small < kSmallHeap ? small : std::max(Share(memory, flags::MaxRAMPercentage), kSmallHeap);
+}
+
+MaybeOptionError ChooseCollector() {
+  const bool chosen[] = {flags::UseG1GC, flags::UseConcMarkSweepGC, flags::UseSerialGC, flags::UseParallelGC};
+  if (std::ranges::count(chosen, true) > 1) return Conflict("Multiple garbage collectors selected");
+  if (!std::ranges::contains(chosen, true)) flags::UseParallelGC = true;
+  if (flags::UseSerialGC) flags::ParallelGCThreads = 1;
+  if (flags::G1HeapRegionSize > kLargestRegion)
+    return InvalidOption("G1HeapRegionSize may be at most {}m", kLargestRegion / kMiB);
+  return {};
 }
 
 MaybeOptionError SizeHeap(uint64_t memory) {
@@ -57,9 +69,7 @@ MaybeOptionError CompleteFlags(uint64_t physical_memory) {
   if (flags::ThreadStackSize < kSmallestStackKiB) {
     return InvalidOption("The Java thread stack size specified is too small. Specify at least {}k", kSmallestStackKiB);
   }
-  if (flags::UseG1GC || flags::UseConcMarkSweepGC) return Conflict("The concurrent collectors are not built");
-  if (flags::UseSerialGC && flags::UseParallelGC) return Conflict("Multiple garbage collectors selected");
-  if (flags::UseSerialGC) flags::ParallelGCThreads = 1;
+  if (MaybeOptionError error = ChooseCollector()) return error;
   return SizeHeap(flags::MaxRAM != 0 ? flags::MaxRAM : physical_memory);
 }
 

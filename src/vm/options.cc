@@ -62,7 +62,6 @@ constexpr Alias kAliases[] = {
     {"-verbose:gc", "-XX:+PrintGC"},
     {"-Xbatch", "-XX:-BackgroundCompilation"},
     {"-Xlog:class+load", "-XX:+TraceClassLoading"},
-    {"-Xlog:gc", "-XX:+PrintGC"},
     {"-Xlog:disable", ""},
     {"-Xshare:auto", ""},
     {"-Xshare:off", ""},
@@ -129,6 +128,21 @@ std::string_view Environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+// -Xlog:gc[*][=info][:output] and -Xloggc:file. Other tags, levels and decorations are not built.
+bool ReadGcLog(std::string_view option) {
+  bool details = false;
+  if (!Consume(option, "-Xloggc:")) {
+    if (!Consume(option, "-Xlog:gc")) return false;
+    details = Consume(option, "*");
+    Consume(option, "=info");
+    if (!option.empty() && (!Consume(option, ":") || option.contains(':'))) return false;
+    Consume(option, "file=");
+  }
+  (details ? flags::PrintGCDetails : flags::PrintGC) = true;
+  if (!option.empty()) ApplyFlag(Format("-XX:GCLogFile={}", option));
+  return true;
+}
+
 OptionError Unrecognized(std::string_view option) {
   std::vector<std::string_view> known(std::begin(kOtherOptions), std::end(kOtherOptions));
   for (const ModuleOption& module : kModuleOptions) known.push_back(module.prefix);
@@ -172,7 +186,7 @@ class OptionReader {
         !option.starts_with("-Dsun.java.launcher")) {
       settings_.arguments.emplace_back(option);
     }
-    if (ReadAssertions(option) || ReadMode(option)) return {};
+    if (ReadAssertions(option) || ReadMode(option) || ReadGcLog(option)) return {};
     for (const Alias& alias : kAliases) {
       if (option == alias.option) return alias.flag.empty() ? std::nullopt : ApplyFlag(alias.flag);
     }

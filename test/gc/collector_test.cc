@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <map>
 #include <optional>
@@ -17,12 +18,15 @@ constexpr size_t kHeapBytes = 4 * kMiB;
 constexpr int32_t kHumongousLength = 100'000;
 
 const FakeClasses& Classes() { return FakeClasses::Get(); }
-uint32_t& LockWordOf(uintptr_t object) { return *FieldAt<uint32_t>(object, kLockWordOffset); }
+std::atomic_ref<uint32_t> LockWordOf(uintptr_t object) {
+  return std::atomic_ref(*FieldAt<uint32_t>(object, kLockWordOffset));
+}
 
 // Changes a heap at random, and keeps a copy of the graph outside it.
 class RandomProgram {
  public:
-  RandomProgram(FakeHeap& heap, uint32_t seed) : heap_(heap), random_(seed) {
+  RandomProgram(FakeHeap& heap, uint32_t seed, size_t full_period)
+      : heap_(heap), random_(seed), full_period_(full_period) {
     for (Place& root : roots_) root.slot = &heap.AddRoot(0);
   }
 
@@ -56,7 +60,7 @@ class RandomProgram {
       if (!is_new) continue;
       const Node& node = nodes_[index];
       ASSERT_EQ(&Header::Of(object).klass(), node.klass);
-      ASSERT_EQ(LockWordOf(object), node.lock_word);
+      ASSERT_EQ(LockWordOf(object).load(), node.lock_word);
       ASSERT_EQ(IdOf(object), node.id_or_length);
       if (node.hash) ASSERT_EQ(heap_.Hash(object), *node.hash);
       if (node.klass == Classes().bytes) ASSERT_EQ(*LastByte(object), static_cast<uint8_t>(index));
@@ -134,7 +138,7 @@ class RandomProgram {
     const RefSlot& witness = heap_.AddWeakRoot(object);
     const int pins = Below(2) == 0 ? 1 : 0;
     heap_.space().RegionAt(object).pins += pins;
-    if (Below(3) == 0) {
+    if (Below(full_period_) == 0) {
       heap_.CollectFully(Below(2) == 0 ? Packing::kQuick : Packing::kTight);
     } else {
       heap_.CollectYoung();
@@ -147,21 +151,24 @@ class RandomProgram {
 
   FakeHeap& heap_;
   std::mt19937 random_;
+  size_t full_period_;
   std::vector<Node> nodes_;
   Place roots_[64];
 };
 
-class RandomGraphs : public testing::TestWithParam<int> {};
+class RandomGraphs : public testing::TestWithParam<std::tuple<Collector, int>> {};
 
 TEST_P(RandomGraphs, SurviveEveryKindOfCollection) {
-  const int seed = GetParam();
-  FakeHeap heap(seed % 2 == 0 ? kHeapBytes : kMiB, 1 + (seed % 3));
-  RandomProgram program(heap, seed);
+  const auto [collector, seed] = GetParam();
+  FakeHeap heap(seed % 2 == 0 ? kHeapBytes : kMiB, 1 + (seed % 3), collector, /*is_eager=*/true);
+  RandomProgram program(heap, seed, collector == Collector::kParallel ? 3 : 30);
   for (int step = 0; step < 8000 && !HasFailure(); ++step) program.Step();
   program.Check();
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomGraphs, testing::Range(0, 6));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomGraphs,
+                         testing::Combine(testing::Values(Collector::kParallel, Collector::kG1, Collector::kCms),
+                                          testing::Range(0, 6)));
 
 // A tree whose nodes count up in preorder, in a root of its own.
 RefSlot& PlantTree(FakeHeap& heap, int depth, uint32_t& count) {
@@ -181,7 +188,7 @@ bool CountsUp(uintptr_t node, uint32_t& count) {
   return std::all_of(SlotOf(node, 0), SlotOf(node, 3), [&](RawRef child) { return CountsUp(AddressOf(child), count); });
 }
 
-TEST(Collector, WorkersShareOneLargeTree) {
+TEST(Collection, WorkersShareOneLargeTree) {
   FakeHeap heap(2 * kHeapBytes, 3);
   uint32_t planted = 0;
   const RefSlot& tree = PlantTree(heap, 9, planted);
@@ -193,7 +200,7 @@ TEST(Collector, WorkersShareOneLargeTree) {
   }
 }
 
-TEST(Collector, PromotesAtTheTenuringAge) {
+TEST(Collection, PromotesAtTheTenuringAge) {
   FakeHeap heap(kHeapBytes, 1);
   const RefSlot& root = heap.AddRoot(heap.New(*Classes().leaf));
   heap.CollectYoung();
@@ -203,7 +210,7 @@ TEST(Collector, PromotesAtTheTenuringAge) {
   EXPECT_EQ(heap.space().RegionAt(At(root)).kind, RegionKind::kOld);
 }
 
-TEST(Collector, SurvivesWhenThereIsNoRoomForCopies) {
+TEST(Collection, SurvivesWhenThereIsNoRoomForCopies) {
   FakeHeap heap(kHeapBytes, 2);
   uint32_t planted = 0;
   const RefSlot& tree = PlantTree(heap, 8, planted);
@@ -216,7 +223,7 @@ TEST(Collector, SurvivesWhenThereIsNoRoomForCopies) {
   EXPECT_EQ(counted, planted);
 }
 
-TEST(Collector, FillsTheHeapFailsAndRecovers) {
+TEST(Collection, FillsTheHeapFailsAndRecovers) {
   FakeHeap heap(kHeapBytes, 2);
   RefSlot& chain = heap.AddRoot(0);
   size_t held = 0;
@@ -230,7 +237,7 @@ TEST(Collector, FillsTheHeapFailsAndRecovers) {
   EXPECT_NE(heap.NewArray(*Classes().bytes, kHeapBytes * 9 / 10), 0U);
 }
 
-TEST(Collector, AYoungCollectionFreesADeadHumongousArray) {
+TEST(Collection, AYoungCollectionFreesADeadHumongousArray) {
   FakeHeap heap(kHeapBytes, 1);
   RefSlot& root = heap.AddRoot(heap.NewArray(*Classes().bytes, kHumongousLength));
   const uintptr_t place = At(root);
@@ -241,7 +248,7 @@ TEST(Collector, AYoungCollectionFreesADeadHumongousArray) {
   EXPECT_EQ(heap.space().free_bytes(), kHeapBytes);
 }
 
-TEST(Collector, AReusedHumongousArrayIsZeroToItsLastByte) {
+TEST(Collection, AReusedHumongousArrayIsZeroToItsLastByte) {
   constexpr int32_t kLength = (5 * kMiB) + 12;
   FakeHeap heap(2 * kHeapBytes, 1);
   for (int round = 0; round < 2; ++round) {
@@ -251,7 +258,7 @@ TEST(Collector, AReusedHumongousArrayIsZeroToItsLastByte) {
   }
 }
 
-TEST(Collector, TightPackingMovesHumongousArraysTogether) {
+TEST(Collection, TightPackingMovesHumongousArraysTogether) {
   FakeHeap heap(kHeapBytes, 1);
   std::vector<RefSlot*> arrays;
   while (const uintptr_t array = heap.NewArray(*Classes().bytes, kHumongousLength))
@@ -262,7 +269,7 @@ TEST(Collector, TightPackingMovesHumongousArraysTogether) {
   EXPECT_EQ(heap.Hash(At(*arrays[1])), hash);
 }
 
-TEST(Collector, HashesDifferAlthoughEdenAddressesRepeat) {
+TEST(Collection, HashesDifferAlthoughEdenAddressesRepeat) {
   FakeHeap heap(kHeapBytes, 1);
   std::set<uintptr_t> addresses;
   std::set<int32_t> hashes;

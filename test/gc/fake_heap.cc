@@ -1,6 +1,10 @@
 #include "test/gc/fake_heap.h"
 
+#include <sched.h>
+
 #include "src/base/os.h"
+#include "src/gc/cms_plan.h"
+#include "src/gc/g1_plan.h"
 #include "src/gc/heap.h"
 
 namespace heddle::gc {
@@ -54,22 +58,58 @@ const FakeClasses& FakeClasses::Get() {
   return classes;
 }
 
-FakeHeap::FakeHeap(size_t max_bytes, int workers)
-    : plan_({.limits = {.initial_bytes = 0,
-                        .max_bytes = max_bytes,
-                        .young_bytes = max_bytes / 4,
-                        .max_tenuring_age = 2,
-                        .region_shift = kRegionShift},
-             .parallelism = {.workers = workers, .solo_nanos = 0},
-             .verifies = true}) {
+FakeHeap::FakeHeap(size_t max_bytes, int workers, Collector collector, bool is_eager) {
+  const PlanOptions options{.limits = {.initial_bytes = 0,
+                                       .max_bytes = max_bytes,
+                                       .young_bytes = max_bytes / 4,
+                                       .max_tenuring_age = 2,
+                                       .region_shift = kRegionShift},
+                            .parallelism = {.workers = workers, .solo_nanos = 0},
+                            .verifies = true,
+                            .concurrent_workers = workers,
+                            .initiating_percent = 100,
+                            .is_eager = is_eager};
+  if (collector == Collector::kG1) plan_ = std::make_unique<G1Plan>(options);
+  if (collector == Collector::kCms) plan_ = std::make_unique<CmsPlan>(options);
+  if (collector == Collector::kParallel) plan_ = std::make_unique<GenerationalPlan>(options, kParallelNames);
   HEDDLE_CHECK(space().is_mapped());
   heap::barriers.region_shift = kRegionShift;
   mutator_.card_table = space().cards().biased();
 }
 
+void FakeHeap::WhileStopped(FunctionRef<void()> collect) {
+  SetSnapshotOf(mutator_, nullptr);
+  collect();
+  SetSnapshotOf(mutator_, plan_->snapshot());
+}
+
+bool FakeHeap::CollectYoung() {
+  bool found_room = false;
+  WhileStopped([&] { found_room = plan_->CollectYoung(*this, "test"); });
+  return found_room;
+}
+
+void FakeHeap::CollectFully(Packing packing, SoftPolicy policy) {
+  WhileStopped([&] { plan_->CollectFully(*this, "test", packing, policy); });
+}
+
+void FakeHeap::Step() {
+  while (!plan_->IsStepDue()) sched_yield();
+  WhileStopped([&] { plan_->Step(*this); });
+}
+
+void FakeHeap::RunCycle() {
+  plan_->RequestMarking("test");
+  do {
+    Step();
+  } while (plan_->snapshot() != nullptr);
+  Step();
+}
+
 uintptr_t FakeHeap::Allocate(const Klass& klass, size_t bytes) {
-  Block block = plan_.eden().TryClaim({bytes, bytes});
-  if (!block) block = plan_.CollectAndClaim(*this, {bytes, bytes});
+  if (plan_->IsStepDue()) Step();
+  Block block = plan_->eden().TryClaim({bytes, bytes});
+  if (!block) WhileStopped([&] { block = plan_->CollectAndClaim(*this, {bytes, bytes}); });
   if (!block) return 0;
   space().Zero(block.start, bytes);
   if (space().IsHumongous(bytes)) space().PublishHumongous(block.start, bytes);
@@ -91,7 +131,8 @@ uintptr_t FakeHeap::NewArray(const Klass& klass, int32_t length) {
 }
 
 void FakeHeap::Store(RawRef* slot, uintptr_t object) {
-  *slot = RefTo(object);
+  heap::BeforeReferenceStore(mutator_, slot);
+  StoreSlot(slot, RefTo(object));
   heap::AfterReferenceStore(mutator_, slot, Ref::FromAddress(object));
 }
 

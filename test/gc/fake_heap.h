@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "src/gc/generational_plan.h"
@@ -24,27 +25,34 @@ struct FakeClasses {
   Klass* reference[5];  // By ReferenceStrength.
 };
 
+enum class Collector : uint8_t { kParallel, kG1, kCms };
+
 class FakeHeap final : public RootSet {
  public:
-  FakeHeap(size_t max_bytes, int workers);
+  // An eager concurrent collector is always in a cycle. Any other starts one only when it is asked to.
+  FakeHeap(size_t max_bytes, int workers, Collector collector = Collector::kParallel, bool is_eager = false);
+  ~FakeHeap() { SetSnapshotOf(mutator_, nullptr); }
 
-  GenerationalPlan& plan() { return plan_; }
-  Space& space() { return plan_.space(); }
+  GenerationalPlan& plan() { return *plan_; }
+  Space& space() { return plan_->space(); }
+  ThreadContext& mutator() { return mutator_; }
 
   // These may collect, and return 0 if the heap is full.
   uintptr_t New(const Klass& klass, uint32_t id = 0);
   uintptr_t NewArray(const Klass& klass, int32_t length);
-  // With the write barrier.
+  // With both barriers.
   void Store(RawRef* slot, uintptr_t object);
   int32_t Hash(uintptr_t object) { return space().IdentityHash(object); }
 
   RefSlot& AddRoot(uintptr_t object) { return Add(strong_, object); }
   RefSlot& AddWeakRoot(uintptr_t object) { return Add(weak_, object); }
 
-  bool CollectYoung() { return plan_.CollectYoung(*this, "test"); }
-  void CollectFully(Packing packing = Packing::kQuick, SoftPolicy policy = SoftPolicy::KeepAll()) {
-    plan_.CollectFully(*this, "test", packing, policy);
-  }
+  bool CollectYoung();
+  void CollectFully(Packing packing = Packing::kQuick, SoftPolicy policy = SoftPolicy::KeepAll());
+  // Waits for the cycle's concurrent phase, and makes the pause after it.
+  void Step();
+  void RunCycle();
+  uint64_t full_collections() const { return plan_->pauses()[1].count; }
   std::vector<uintptr_t> TakePendingReferences();
 
   size_t part_count() const override { return kParts; }
@@ -58,7 +66,9 @@ class FakeHeap final : public RootSet {
   static RefSlot& Add(std::deque<RefSlot>& roots, uintptr_t object);
   uintptr_t Allocate(const Klass& klass, size_t bytes);
 
-  GenerationalPlan plan_;
+  void WhileStopped(FunctionRef<void()> collect);
+
+  std::unique_ptr<GenerationalPlan> plan_;
   ThreadContext mutator_;
   std::deque<RefSlot> strong_;
   std::deque<RefSlot> weak_;

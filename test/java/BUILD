@@ -29,7 +29,20 @@ cc_binary(
     linkshared = True,
 )
 
+COLLECTOR_PROGRAMS = [
+    "CollectWhileRunning",
+    "GraphShuffle",
+    "HiddenFromTheMarker",
+    "OldGenerationChurn",
+    "OutOfMemoryRecovery",
+    "ReferenceStrengths",
+]
+
 MODES = {
+    "cms": mode(
+        ["-XX:+UseConcMarkSweepGC"],
+        COLLECTOR_PROGRAMS,
+    ),
     "comp": mode(
         ["-Xcomp"],
         [
@@ -43,6 +56,26 @@ MODES = {
     ),
     "default": mode([]),
     "int": mode(["-Xint"]),
+    # Cycles without a break, each checked by the verifier's own trace.
+    "marking": mode(
+        [
+            "-XX:+UseG1GC",
+            "-XX:InitiatingHeapOccupancyPercent=0",
+            "-XX:+VerifyHeap",
+        ],
+        [
+            "HiddenFromTheMarker",
+            "OldGenerationChurn",
+        ],
+    ),
+    "parallel": mode(
+        ["-XX:+UseParallelGC"],
+        COLLECTOR_PROGRAMS,
+    ),
+    "serial": mode(
+        ["-XX:+UseSerialGC"],
+        ["OutOfMemoryRecovery"],
+    ),
     # The ones that also run under ThreadSanitizer.
     "small": mode(
         [
@@ -55,6 +88,7 @@ MODES = {
             "LockHandOvers",
             "MixedContention",
             "NativeInterface",
+            "OldGenerationChurn",
             "VirtualThreadBasics",
         ],
         tags = ["tsan"],

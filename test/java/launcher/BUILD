@@ -23,6 +23,7 @@ java_classes(
     "environment_options",
     "example_mandelbrot",
     "example_philosophers",
+    "gc_log",
     "heddle_run",
     "heddle_usage",
     "jar",

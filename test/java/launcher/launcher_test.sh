@@ -43,6 +43,18 @@ case_class_path() {
   prints 'hello [one, two words] colour indigo boot false'
 }
 
+case_gc_log() {
+  exits 0 "$java" -XX:+UseG1GC -XX:+StressGC '-Xlog:gc*' -cp classes Hello
+  prints '[info][gc          ] Using G1' 'Pause Young (Concurrent Start)' 'Concurrent Mark Cycle' 'Eden regions: '
+  exits 0 "$java" -XX:+UseConcMarkSweepGC -XX:+StressGC -Xlog:gc:file=gc.log -cp classes Hello
+  exits 0 cat gc.log
+  prints '[info][gc] Using Concurrent Mark Sweep' 'Pause Initial Mark'
+  exits 1 "$java" -Xlog:gc:missing/gc.log -version
+  prints "Error opening log file 'missing/gc.log'"
+  exits 1 "$java" -XX:+UseG1GC -XX:+UseSerialGC -version
+  prints 'Multiple garbage collectors selected'
+}
+
 case_jar() {
   stock jar --create --file app.jar --main-class Hello -C classes .
   exits 0 "$java" -jar app.jar one
