@@ -33,7 +33,7 @@ constexpr Handler Deduce(Result (* /*signature*/)(Left, Right)) {
 
 // The handler that applies `function` to the operands that its signature names.
 template <auto function>
-constexpr Handler kApply = Deduce<function>(function);
+constexpr auto kApply = Deduce<function>(function);
 
 HEDDLE_HANDLER(RaiseDivisionByZero) { HEDDLE_RAISE(ThrowDivisionByZero(self)); }
 
@@ -69,7 +69,7 @@ using D = double;
 #define HEDDLE_FLOATING(function) kApply<function<F>>, kApply<function<D>>
 
 template <typename From, typename To>
-constexpr Handler kConvert = kApply<java::Convert<From, To>>;
+constexpr auto kConvert = kApply<java::Convert<From, To>>;
 
 // In the order of the opcodes. The gap is iinc.
 // clang-format off

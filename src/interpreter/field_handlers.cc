@@ -63,7 +63,7 @@ Handler LinkAccess(Thread& self, const Site& site) {
   SetOperand(site.pc, 1,
              field->is_static() ? reinterpret_cast<Cell>(field->holder->mirror_root.slot()) : field->offset);
   const auto& by_kind = field->is_volatile() ? kByKind<AccessMode::kVolatile> : kByKind<AccessMode::kPlain>;
-  const Handler handler =
+  const auto handler =
       by_kind[std::to_underlying(field->kind)][std::to_underlying(opcode) - std::to_underlying(Opcode::kGetstatic)];
   return PublishOnceInitialized(self, site, field->is_static() ? field->holder : nullptr, handler);
 }

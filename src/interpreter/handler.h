@@ -129,7 +129,7 @@ struct Site {
 // The first handler of an instruction that needs linking. `link` throws, or returns the handler to run now.
 template <Handler (*link)(Thread&, const Site&)>
 HEDDLE_HANDLER(LinkAndRun) {
-  const Handler linked =
+  const auto linked =
       InRuntime(pc, sp, frame, self, [&] { return link(self, Site{*frame->method, InstructionAt(pc, frame), pc}); });
   HEDDLE_GO(linked != nullptr ? linked : heddle_interpreter_catch);
 }

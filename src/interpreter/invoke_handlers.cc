@@ -133,7 +133,7 @@ Handler LinkInvoke(Thread& self, const Site& site) {
     if (call == nullptr) return nullptr;
     SetOperand(site.pc, 1, call);
   }
-  const Handler handler = HandlerFor(call->link);
+  const auto handler = HandlerFor(call->link);
   if (handler == InvokeVirtual || handler == InvokeThroughInterface) {
     SetOperand(site.pc, 2, TypeCounters::New(group));
   }

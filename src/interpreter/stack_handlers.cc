@@ -59,7 +59,7 @@ HEDDLE_HANDLER(Swap) {
 }
 
 template <bool stores, int slots, int length, int index = kIndexInOperand>
-constexpr Handler kMove = stores ? Store<slots, length, index> : Load<slots, length, index>;
+constexpr auto kMove = stores ? Store<slots, length, index> : Load<slots, length, index>;
 
 template <bool stores, int slots>
 bool TranslateMove(const Site& site) {

@@ -155,11 +155,12 @@ void NoteVirtualThreadNotified(Thread& self, Ref thread) {
 }
 
 Ref TakeVirtualThreadsToUnblock(Thread& self) {
-  const std::vector<JavaThread*> listed = virtual_scheduler->AwaitListed(self);
+  std::vector<JavaThread*> listed = virtual_scheduler->AwaitListed(self);
+  std::ranges::reverse(listed);
   Ref first;
-  for (auto identity = listed.rbegin(); identity != listed.rend(); ++identity) {
+  for (const JavaThread* identity : listed) {
     // The identity may have passed to another thread by now, even to a platform thread.
-    const Ref thread = (*identity)->object.get();
+    const Ref thread = identity->object.get();
     if (!thread || !IsVirtualThread(thread)) continue;
     const Offsets& at = OffsetsIn(thread);
     if (heap::Load<bool>(self, thread, at.on_waiting_list, kVolatile)) continue;
