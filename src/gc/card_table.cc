@@ -7,12 +7,14 @@ namespace heddle::gc {
 namespace {
 
 constexpr size_t kCardsPerStride = 64;
+constexpr size_t kCardsPerWord = sizeof(uint64_t);
 
+template <size_t kCount>
 bool AllClean(const uint8_t* cards) {
   static_assert(heap::kCleanCard == 0);
   const auto* words = reinterpret_cast<const uint64_t*>(cards);
   uint64_t any = 0;
-  for (size_t i = 0; i < kCardsPerStride / sizeof(uint64_t); ++i) any |= __atomic_load_n(words + i, __ATOMIC_RELAXED);
+  for (size_t i = 0; i < kCount / sizeof(uint64_t); ++i) any |= __atomic_load_n(words + i, __ATOMIC_RELAXED);
   return any == 0;
 }
 
@@ -30,9 +32,14 @@ void CardTable::Paint(uintptr_t start, size_t bytes, uint8_t value) {
 
 void CardTable::TakeDirtyRuns(uintptr_t start, uintptr_t end, FunctionRef<void(uintptr_t, uintptr_t)> visit) {
   constexpr size_t kStrideBytes = kCardsPerStride * kCardBytes;
+  constexpr size_t kWordBytes = kCardsPerWord * kCardBytes;
   for (uintptr_t at = start; at < end;) {
-    if (at % kStrideBytes == 0 && AllClean(CardOf(at))) {
+    if (at % kStrideBytes == 0 && AllClean<kCardsPerStride>(CardOf(at))) {
       at += kStrideBytes;
+      continue;
+    }
+    if (at % kWordBytes == 0 && AllClean<kCardsPerWord>(CardOf(at))) {
+      at += kWordBytes;
       continue;
     }
     const uintptr_t low = at;

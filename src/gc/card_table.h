@@ -37,6 +37,7 @@ class CardTable {
   }
   // The object that holds the first byte of the card that `address` lies on.
   uintptr_t ObjectCovering(uintptr_t address) const { return AddressOf(covering_[IndexOf(address)]); }
+  void PrefetchObjectCovering(uintptr_t address) const { __builtin_prefetch(&covering_[IndexOf(address)]); }
 
  private:
   static size_t IndexOf(uintptr_t address) { return (address - kHeapStart) >> heap::kCardShift; }

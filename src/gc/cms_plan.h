@@ -3,22 +3,18 @@
 
 #include <string>
 
-#include "src/base/format.h"
 #include "src/gc/concurrent_plan.h"
 
 namespace heddle::gc {
 
 class CmsPlan final : public ConcurrentPlan {
  public:
-  explicit CmsPlan(const PlanOptions& options)
-      : ConcurrentPlan(options, {"Concurrent Mark Sweep", "ParNew", "MarkSweepCompact", "ConcurrentMarkSweep"}) {}
+  explicit CmsPlan(const PlanOptions& options);
   ~CmsPlan() override { StopBackground(); }
 
  private:
-  std::string YoungTitle(YoungKind kind, const char* cause) const override {
-    return kind == YoungKind::kConcurrentStart ? "Initial Mark" : Format("Young ({})", cause);
-  }
-  SweepOptions PlanSweep() override { return {.makes_holes = true}; }
+  std::string YoungTitle(YoungKind kind, const char* cause) const override;
+  SweepOptions PlanSweep() override;
 };
 
 }  // namespace heddle::gc

@@ -36,7 +36,7 @@ class ConcurrentPlan : public GenerationalPlan, private BackgroundJob {
 
   bool is_idle() const { return !marking_ && !sweeping_; }
   double PauseGoalMillis() const;
-  // A plan whose members the sweep uses calls this before they go.
+  // For a plan's destructor, since the thread uses the whole plan.
   void StopBackground();
 
   // What a collector adds. All are called with the gate closed.

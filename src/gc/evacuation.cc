@@ -13,7 +13,9 @@
 #include <sched.h>
 
 #include <atomic>
+#include <bit>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "src/gc/promotion.h"
@@ -42,6 +44,14 @@ constexpr uint8_t kHumongousTenuringAge = ClassWord::Age::kMax;
 
 constexpr size_t kRegionsPerPart = 8;
 constexpr size_t kSlotsPrefetched = 8;
+constexpr size_t kRunsPrefetched = 16;
+constexpr size_t kCacheLineBytes = 64;
+
+struct DirtyRun {
+  uintptr_t low = 0;
+  uintptr_t high = 0;
+  uintptr_t first_object = 0;
+};
 
 // A region as it was before anything was promoted. All zero unless it is old.
 struct OldRegion {
@@ -145,16 +155,26 @@ class Evacuator : public Tracer<Evacuator> {
     return RefTo(to);
   }
 
-  // It only pushes tasks, so it is soon done. Does nothing if another worker has come first.
-  void ScanDirtyCards(size_t index) {
-    OldRegion& old = shared_.old[index];
-    if (old.cards.load(std::memory_order_relaxed) != OldRegion::kUnscanned) return;
-    auto expected = OldRegion::kUnscanned;
-    if (!old.cards.compare_exchange_strong(expected, OldRegion::kScanning)) return;
-    const Region& region = space_.regions()[index];
-    space_.cards().TakeDirtyRuns(space_.StartOf(region), old.top,
-                                 [&](uintptr_t low, uintptr_t high) { ScanBetween(region, low, high); });
-    old.cards.store(OldRegion::kScanned, std::memory_order_release);
+  // For the regions with these indices that no other worker has come to first. It only pushes tasks, so it is soon
+  // done.
+  void ScanDirtyCards(size_t first, size_t end) {
+    uint32_t claimed = 0;
+    for (size_t index = first; index < end; ++index) {
+      OldRegion& old = shared_.old[index];
+      auto expected = OldRegion::kUnscanned;
+      if (old.top == 0 || !old.cards.compare_exchange_strong(expected, OldRegion::kScanning)) continue;
+      claimed |= 1U << (index - first);
+      space_.cards().TakeDirtyRuns(space_.StartOf(space_.regions()[index]), old.top,
+                                   [&](uintptr_t low, uintptr_t high) {
+                                     space_.cards().PrefetchObjectCovering(low);
+                                     runs_[run_count_++] = {.low = low, .high = high};
+                                     if (run_count_ == std::size(runs_)) ScanRuns();
+                                   });
+    }
+    ScanRuns();
+    for (; claimed != 0; claimed &= claimed - 1) {
+      shared_.old[first + std::countr_zero(claimed)].cards.store(OldRegion::kScanned, std::memory_order_release);
+    }
   }
 
   // A slot that refers to a young object is left to its card. Cleaning the card could otherwise undo its new mark.
@@ -198,10 +218,24 @@ class Evacuator : public Tracer<Evacuator> {
     return true;
   }
 
+  // A lone dirty card is several cache misses in a row, so those of a batch are overlapped.
+  void ScanRuns() {
+    const std::span runs(runs_, std::exchange(run_count_, 0));
+    for (DirtyRun& run : runs) {
+      const uintptr_t humongous = space_.RegionAt(run.low).humongous;
+      run.first_object = humongous != 0 ? humongous : space_.cards().ObjectCovering(run.low);
+      __builtin_prefetch(FieldAt<void>(run.first_object, 0));
+      for (size_t line = 0; line < kCardBytes; line += kCacheLineBytes)
+        __builtin_prefetch(FieldAt<void>(run.low, line));
+    }
+    for (const DirtyRun& run : runs) ScanObjectsOf(run);
+  }
+
   // A Reference that is old already holds a young referent strongly.
-  void ScanBetween(const Region& region, uintptr_t low, uintptr_t high) {
+  void ScanObjectsOf(DirtyRun run) {
+    auto [low, high, object] = run;
+    const Region& region = space_.RegionAt(low);
     result_.dirty_cards += AlignUp(high - low, kCardBytes) / kCardBytes;
-    uintptr_t object = region.humongous != 0 ? region.humongous : space_.cards().ObjectCovering(low);
     do {
       const Header header = Header::Of(object);
       if (!header.is_filler() && (region.unswept_top == 0 || !space_.IsKnownDead(object))) {
@@ -239,7 +273,7 @@ class Evacuator : public Tracer<Evacuator> {
     }
     // Nobody may walk a region's cards while its holes are being filled.
     return old_.MakeRoom(bytes, [&](const Region& region) {
-      ScanDirtyCards(space_.IndexOf(region));
+      ScanDirtyCards(space_.IndexOf(region), space_.IndexOf(region) + 1);
       while (shared_.old[space_.IndexOf(region)].cards.load(std::memory_order_acquire) != OldRegion::kScanned)
         sched_yield();
     });
@@ -260,6 +294,8 @@ class Evacuator : public Tracer<Evacuator> {
   Space& space_;
   Evacuation& shared_;
   EvacuationResult result_;
+  DirtyRun runs_[kRunsPrefetched];
+  size_t run_count_ = 0;
   std::vector<uintptr_t> kept_;
   std::vector<IncomingReference> incoming_;
 };
@@ -311,10 +347,7 @@ void Trace(std::span<Evacuator> evacuators, Evacuation& shared, RootSet& roots, 
           shared.orders.remembered->SlotsOf(*shared.orders.old_regions[part - classes - 1]));
     }
     const size_t first = (part - first_cards) * kRegionsPerPart;
-    for (size_t i = first; i < std::min(first + kRegionsPerPart, shared.old.size()); ++i) {
-      evacuator.ScanDirtyCards(i);
-      evacuator.Drain();
-    }
+    evacuator.ScanDirtyCards(first, std::min(first + kRegionsPerPart, shared.old.size()));
   });
   Evacuator::Settle(evacuators, parallelism, shared.space, roots);
 }

@@ -2,10 +2,13 @@
 
 #include <sys/mman.h>
 
+#include "src/base/bits.h"
 #include "src/base/os.h"
 
 namespace heddle::gc {
 namespace {
+
+constexpr size_t kHugePageBytes = 2 * kMiB;
 
 void* Map(uintptr_t address, size_t bytes) {
   if (address != 0) return os::MapAt(address, bytes) ? reinterpret_cast<void*>(address) : nullptr;
@@ -17,7 +20,9 @@ void* Map(uintptr_t address, size_t bytes) {
 
 Mapping::Mapping(uintptr_t address, size_t bytes, Pages pages) : data_(Map(address, bytes)), bytes_(bytes) {
   // Only advice: a kernel without transparent huge pages refuses it, and small pages serve.
-  if (data_ != nullptr && pages == Pages::kHuge) madvise(data_, bytes_, MADV_HUGEPAGE);
+  const size_t small_bytes = pages == Pages::kHuge ? 0 : kHugePageBytes;
+  if (data_ == nullptr || bytes_ <= small_bytes) return;
+  madvise(static_cast<std::byte*>(data_) + small_bytes, bytes_ - small_bytes, MADV_HUGEPAGE);
 }
 
 Mapping::~Mapping() {

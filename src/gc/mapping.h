@@ -9,7 +9,10 @@ namespace heddle::gc {
 // Zeroed memory whose pages are backed when they are first touched.
 class Mapping {
  public:
-  enum class Pages : uint8_t { kSmall, kHuge };
+  enum class Pages : uint8_t {
+    kHuge,
+    kSmallAtFirst,  // So that a small program does not pay for a whole huge page.
+  };
 
   // At exactly `address`, or anywhere if that is 0. If the kernel refuses, data() is null.
   Mapping(uintptr_t address, size_t bytes, Pages pages);
@@ -30,7 +33,7 @@ class SideTable : public Mapping {
  public:
   static_assert(std::is_trivially_destructible_v<T>);
 
-  explicit SideTable(size_t count) : Mapping(0, count * sizeof(T), Pages::kSmall) {}
+  explicit SideTable(size_t count) : Mapping(0, count * sizeof(T), Pages::kSmallAtFirst) {}
 
   T& operator[](size_t index) const { return static_cast<T*>(data())[index]; }
 };
