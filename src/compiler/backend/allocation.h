@@ -83,6 +83,7 @@ struct Lifetime {
 // What is live across one node.
 struct LiveSet {
   Vector<Location> references;
+  Vector<Location> addresses;  // Those of the references that the code keeps as addresses.
   target::RegisterSet registers = 0;
 };
 

@@ -147,7 +147,8 @@ void Allocation::FindLiveSets() {
   }
   live_sets_.resize(live_set_positions_.size());
   for (const Lifetime* lifetime : values_) {
-    const bool is_reference = lifetime->value->type == Type::kRef;
+    const bool is_address = lifetime->value->Is(Op::kAddress);
+    const bool is_reference = is_address || lifetime->value->type == Type::kRef;
     if (!is_reference && !wants_registers) continue;
     auto position = live_set_positions_.begin();
     for (const LiveRange& range : lifetime->ranges) {
@@ -157,10 +158,13 @@ void Allocation::FindLiveSets() {
         const Location location = lifetime->LocationOf(lifetime->IntervalAt(*position));
         if (location.is_register()) live.registers |= 1U << location.index;
         if (!is_reference) continue;
-        live.references.push_back(location);
+        const auto add = [&](const Location& place) {
+          live.references.push_back(place);
+          if (is_address) live.addresses.push_back(place);
+        };
+        add(location);
         // The copy in the slot will be used later without being written again.
-        if (location.is_register() && lifetime->is_stored_at_definition)
-          live.references.push_back(Location::Stack(lifetime->slot));
+        if (location.is_register() && lifetime->is_stored_at_definition) add(Location::Stack(lifetime->slot));
       }
     }
   }

@@ -65,7 +65,7 @@ void SiteWriter::WriteState(const Node& node) {
   for (const ObjectSnapshot* snapshot : objects_) {
     const Node& object = *snapshot->object;
     out_.Write(object.ref_type.klass->id());
-    out_.Write(object.inputs.empty() ? 0 : object.input(1)->imm);
+    WriteValue(object.inputs.empty() ? nullptr : object.input(1), position);
     out_.Write(snapshot->fields.size());
     for (const VirtualField& field : snapshot->fields) {
       out_.Write(field.offset);

@@ -42,7 +42,7 @@ class BlockFinder {
   }
 
   Vector<BytecodeBlock*> Find(int entry_bci) {
-    Search(entry_bci, NewRegion(entry_bci), 1);
+    Search(entry_bci, RegionFor(entry_bci, bytecode_.size(), nullptr), 1);
     if (HasTooManyBlocks()) return {};
     std::ranges::reverse(order_);
     for (const BytecodeBlock* block : order_) NoteAssignments(*block);
@@ -52,22 +52,50 @@ class BlockFinder {
  private:
   // The rest of a loop that is entered in the middle, up to the jump back to its start, has blocks of its own. So each
   // loop around the entry is peeled once and then has its usual shape.
+  //
+  // The turns of a pattern switch after the first have a region too, inside the one around the switch.
   struct Region {
+    BytecodeBlock*& BlockAt(int bci) const { return blocks[bci - start]; }
+
     int start;
-    std::span<BytecodeBlock*> blocks;  // By bci.
+    Region* outer;
+    std::span<BytecodeBlock*> blocks;
   };
 
   bool HasTooManyBlocks() const { return order_.size() > bytecode_.size() + 64; }
 
-  Region* NewRegion(int start) {
+  Region* RegionFor(int start, size_t end, Region* outer) {
     for (Region* region : regions_) {
-      if (region->start == start) return region;
+      if (region->start == start && region->outer == outer) return region;
     }
-    return regions_.emplace_back(New<Region>(start, NewSpan<BytecodeBlock*>(bytecode_.size())));
+    return regions_.emplace_back(New<Region>(start, outer, NewSpan<BytecodeBlock*>(end - start)));
+  }
+
+  // A switch on patterns is a loop that starts again, with a later case, when a guard fails. With the first turn peeled
+  // off, the case to start from is a constant. Returns where such a loop ends; 0 for any other.
+  int EndOfPatternSwitch(int header) const {
+    Instruction instruction = Instruction::Decode(bytecode_, header);
+    while (IsLoad(instruction.opcode)) instruction = Instruction::Decode(bytecode_, instruction.next());
+    if (instruction.opcode != Opcode::kInvokedynamic || !Instruction::Decode(bytecode_, instruction.next()).is_switch())
+      return 0;
+    int end = 0;
+    while (std::cmp_less(instruction.next(), bytecode_.size())) {
+      instruction = Instruction::Decode(bytecode_, instruction.next());
+      if (instruction.target == header) end = instruction.next();
+    }
+    return end;
+  }
+
+  Region* RegionOfTarget(const BytecodeBlock& from, int target, Region* region) {
+    while (region->outer != nullptr && static_cast<size_t>(target - region->start) >= region->blocks.size())
+      region = region->outer;
+    if (target < region->start) return RegionFor(target, bytecode_.size(), nullptr);
+    const int end = target <= from.start && target != region->start ? EndOfPatternSwitch(target) : 0;
+    return end == 0 ? region : RegionFor(target, end, region);
   }
 
   BytecodeBlock* Search(int start, Region* region, int depth) {
-    auto* block = region->blocks[start] = New<BytecodeBlock>();
+    auto* block = region->BlockAt(start) = New<BytecodeBlock>();
     block->start = start;
     block->search_depth = depth;
     Instruction last;
@@ -87,8 +115,8 @@ class BlockFinder {
 
   void Follow(BytecodeBlock& from, int target, Region* region) {
     if (from.SuccessorAt(target) != nullptr || HasTooManyBlocks()) return;
-    if (target < region->start) region = NewRegion(target);
-    BytecodeBlock* to = region->blocks[target];
+    region = RegionOfTarget(from, target, region);
+    BytecodeBlock* to = region->BlockAt(target);
     if (to == nullptr || (to->loop != nullptr && to->search_depth == 0 && to->loop->search_depth == 0)) {
       to = Search(target, region, from.search_depth + 1);
     }

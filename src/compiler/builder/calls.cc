@@ -48,7 +48,8 @@ bool Fits(const Method& target, const Method& linker, std::span<Node* const> arg
   size_t index = target.is_static() ? 0 : 1;
   if (TypeOf(target.result) != TypeOf(linker.result)) return false;
   for (const std::string_view parameter : Parameters(target.descriptor->view())) {
-    if (index >= arguments.size() || arguments[index++]->type != TypeOf(KindOf(parameter.front()))) return false;
+    if (index >= arguments.size() || arguments[index]->type != TypeOf(KindOf(parameter.front()))) return false;
+    ++index;
   }
   return index == arguments.size();
 }
@@ -77,6 +78,8 @@ void GraphBuilder::VisitInvoke(const Instruction& instruction) {
     CheckInitialized(*link->method->holder);
   }
   if (!is_reachable()) return;
+
+  if (link->method->is_constructor()) arguments.front() = Reallocate(arguments.front());
 
   // Forced methods are shared by unrelated callers, so their counts say little about this one.
   const double for_each_call = IsForced(method) ? 1
@@ -126,12 +129,14 @@ void GraphBuilder::InvokeVirtual(const Invocation& invocation, Klass* checked_cl
   }
   InvokeByProfile(invocation, checked_class, seen);
   if (!is_reachable()) return;
-  if (checked_class != nullptr) CheckReceiver(receiver, checked_class);
+  const bool is_selected = declared.holder->is_interface() && !declared.is_private();
+  if (checked_class != nullptr && !(is_selected && checked_class == declared.holder))
+    CheckReceiver(receiver, checked_class);
   if (declared.vtable_index != Method::kNoVtableIndex) {
     return Call(invocation,
                 Load(Kind::kLong, ClassOf(receiver), sizeof(Klass) + (declared.vtable_index * sizeof(Method*))));
   }
-  if (!declared.holder->is_interface() || declared.is_private()) return InvokeDirect(invocation);
+  if (!is_selected) return InvokeDirect(invocation);
   Node* selected = graph.NewNode(Op::kSelectInterface, Type::kLong, {ClassOf(receiver)});
   selected->method = &declared;
   selected->reason = TrapReason::kUnusual;
@@ -247,19 +252,17 @@ const char* GraphBuilder::ReasonNotToInline(const Invocation& invocation) const 
   if (IsForced(target)) return nullptr;
   if (MethodRecord::Of(target).EntryAt(kNormalEntry).state.load() == EntryPoint::State::kRefused)
     return "not compilable";
-  // A method that wraps another of its kind, as a stream's stages do, is not recursive if the receiver's class is
-  // known.
-  if (recursions >
-      (bytes <= kSmallBytes && invocation.arguments.size() > 0 && invocation.argument(0)->is_allocation() ? 3 : 1)) {
-    return "recursive";
-  }
+  // Wrappers around wrappers, as a stream's stages are, end with the objects that this compilation made.
+  const bool is_wrapper = bytes <= kSmallBytes && !target.is_static() && invocation.argument(0)->is_allocation();
+  if (recursions > (is_wrapper ? 3 : 1)) return "recursive";
   if (bytes <= kTrivialBytes && graph.node_count() <= 2 * kSmallNodeBudget && recursions == 0) return nullptr;
   if (scope_->depth >= kDeepestInlining) return "too deep";
   if (target.is_constructor() && target.holder->IsSubtypeOf(*known_classes.throwable)) return "makes an exception";
   if (invocation.frequency < (bytes <= kSmallBytes ? kRareFrequency : kHotFrequency)) return "too rare";
   if (graph.node_count() > (bytes <= kSmallBytes ? kSmallNodeBudget : kHotNodeBudget)) return "the graph is large";
   const CompiledCode* code = MethodRecord::Of(target).EntryAt(kNormalEntry).code.load();
-  if (code == nullptr || code->hot_bytes <= kLargeCodeBytes) return nullptr;
+  const bool may_spare_object = std::ranges::any_of(invocation.arguments, &Node::is_allocation);
+  if (code == nullptr || code->hot_bytes <= kLargeCodeBytes * (may_spare_object ? 2 : 1)) return nullptr;
   return "its own code is large";
 }
 

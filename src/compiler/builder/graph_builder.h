@@ -153,6 +153,7 @@ class GraphBuilder : public Emitter {
   void CheckIndex(Node* array, Node* index);
   void CheckStore(Node* array, Node* value);
   void VisitNew();
+  Node* Reallocate(Node* object);
   void VisitNewArray(const Instruction& instruction);
   void VisitNewArrays(const Instruction& instruction);
   void VisitTypeTest(const Instruction& instruction);

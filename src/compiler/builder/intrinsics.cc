@@ -11,7 +11,7 @@
 #include "src/compiler/kernels/kernels.h"
 #include "src/object/well_known.h"
 #include "src/runtime/builtins.h"
-#include "src/runtime/loader.h"
+#include "src/runtime/class_loading.h"
 
 namespace heddle::compiler {
 namespace {
@@ -137,6 +137,21 @@ Node* ProfileBoolean(GraphBuilder& b, const Invocation& call) {
   Paths failures;
   failures.push_back(b.BranchOff(is_false, static_cast<double>(falses + 1) / static_cast<double>(falses + trues + 2)));
   return FinishTest(b, call, failures);
+}
+
+// One node, so that a box which is only unboxed again goes away whichever side of the cache it is on.
+Node* Box(GraphBuilder& b, const Invocation& call) {
+  Klass& klass = *call.target->holder;
+  const char* holder_name =
+      call.argument(0)->type == Type::kInt ? "java/lang/Integer$IntegerCache" : "java/lang/Long$LongCache";
+  const Klass* holder = FindLoadedClass(Loader::Boot(), Symbol::Intern(holder_name));
+  if (holder == nullptr || !holder->is_initialized() || call.argument(0)->is_constant()) return nullptr;
+  Node* cache = b.heap.Read(b.heap.MirrorOf(*holder), holder->FindField("cache")->offset, Kind::kReference);
+  Node* box = b.graph.NewNode(Op::kBox, Type::kRef, {call.argument(0), cache});
+  box->field = klass.FindField("value");
+  box->ref_type = {&klass, true, true};
+  box->state = b.state();
+  return b.Emit(box);
 }
 
 // Their callers have checked the index.
@@ -299,6 +314,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Float", "intBitsToFloat", "", Operation<Op::kBitCast>},
     {"java/lang/Double", "doubleToRawLongBits", "", Operation<Op::kBitCast>},
     {"java/lang/Double", "longBitsToDouble", "", Operation<Op::kBitCast>},
+    {kInteger, "valueOf", "(I)", Box},
+    {kLong, "valueOf", "(J)", Box},
     {kInteger, "bitCount", "", Operation<Op::kPopCount>},
     {kInteger, "numberOfLeadingZeros", "", Operation<Op::kLeadingZeros>},
     {kInteger, "numberOfTrailingZeros", "", Operation<Op::kTrailingZeros>},

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <ranges>
 
 #include "src/compiler/builder/graph_builder.h"
 #include "src/compiler/code/runtime_calls.h"
@@ -175,6 +176,25 @@ void GraphBuilder::VisitNew() {
   Node* call = NewRuntimeCall(calls::NewObject, Type::kRef, {graph.thread(), graph.ClassId(*klass)});
   call->ref_type = {klass, true, true};
   Push(EmitThrowingCall(call, StateAt(scope_->bci, Resume::kAfterInstruction)));
+}
+
+// An object is allocated before its constructor's arguments are computed. If that passed a safepoint, allocate it again
+// here: the first one is then only in frame states and goes, and the constructor's stores need no barriers.
+Node* GraphBuilder::Reallocate(Node* object) {
+  if (!object->Is(Op::kNew) || object->state->caller != scope_->caller_state ||
+      std::ranges::contains(monitors_, object))
+    return object;
+  if (object->ref_type.klass->shape != Shape::kInstance) return object;
+  const auto recent = std::views::reverse(block->nodes);
+  const auto last_safepoint = std::ranges::find_if(recent, [](const Node* node) { return node->Has(kSafepoint); });
+  if (last_safepoint != recent.end() && *last_safepoint == object) return object;
+  const auto may_be_alias = [object](const Node* value) {
+    return value != nullptr && value->Is(Op::kPhi) && value->type == Type::kRef && value->id > object->id;
+  };
+  if (std::ranges::any_of(slots_, may_be_alias)) return object;
+  Node* again = AllocateObject(*object->ref_type.klass);
+  std::ranges::replace(slots_, object, again);
+  return again;
 }
 
 void GraphBuilder::VisitNewArray(const Instruction& instruction) {

@@ -2,7 +2,7 @@
 // variable-length numbers:
 //
 //   state  = reason, resume, result kind, object count, object..., frame... (the innermost first)
-//   object = class id, length, field count, (offset, kind, value)...
+//   object = class id, value (an array's length, or a box's cache), field count, (offset, kind, value)...
 //   frame  = stack size, monitor count, value... (the locals, the stack and the monitors)
 //   value  = ValueTag, operand (except after kZero)
 //

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 #include "src/base/flags.h"
@@ -33,7 +34,7 @@ struct PendingObject {
   };
 
   Klass* klass = nullptr;
-  int32_t length = 0;
+  Value length_or_cache;
   std::vector<FieldValue> fields;
   Handle made;
 };
@@ -106,7 +107,7 @@ class Deoptimizer {
 
   void ReadObject(PendingObject& object) {
     object.klass = reinterpret_cast<Klass*>(in_.Read());
-    object.length = in_.Read<int32_t>();
+    object.length_or_cache = ReadValue();
     object.fields.resize(in_.Read());
     for (auto& field : object.fields) field = {in_.Read<uint32_t>(), in_.Read<Kind>(), ReadValue()};
   }
@@ -128,11 +129,26 @@ class Deoptimizer {
     return value.reference.slot() != nullptr ? ToSlot(value.reference) : value.bits;
   }
 
+  Ref Make(PendingObject& object) {
+    Klass& klass = *object.klass;
+    if (klass.is_array()) return NewArray(self_, klass, FromSlot<int32_t>(object.length_or_cache.bits));
+    if (const Handle cache = object.length_or_cache.reference) {
+      const auto& [offset, kind, value] = object.fields.front();
+      const uint64_t index =
+          static_cast<uint64_t>(kind == Kind::kInt ? FromSlot<int32_t>(value.bits) : FromSlot<int64_t>(value.bits)) -
+          kLeastCachedBox;
+      if (std::cmp_less(index, LengthOf(*cache))) {
+        object.fields.clear();
+        return heap::LoadElement<Ref>(self_, *cache, index);
+      }
+    }
+    return NewInstance(self_, klass);
+  }
+
   // Also takes the locks that were elided with them. False if the heap is full.
   bool MakeObjects() {
     for (PendingObject& object : objects_) {
-      Klass& klass = *object.klass;
-      object.made = self_.Keep(klass.is_array() ? NewArray(self_, klass, object.length) : NewInstance(self_, klass));
+      object.made = self_.Keep(Make(object));
       if (!object.made) return false;
     }
     for (const PendingObject& object : objects_) {

@@ -35,6 +35,9 @@ inline const char* NameOf(TrapReason reason) {
   return kNames[static_cast<int>(reason)];
 }
 
+// The value of the first box in the caches of Integer and Long.
+inline constexpr int kLeastCachedBox = -128;
+
 // What the interpreter does first in a rebuilt frame.
 enum class Resume : uint8_t {
   kExecute,           // Runs the instruction.

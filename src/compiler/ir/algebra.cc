@@ -148,7 +148,7 @@ Node* Emitter::DivideByConstant(Node* dividend, int64_t divisor) {
   const Type type = dividend->type;
   if (divisor == 1) return dividend;
   if (divisor == -1) return Emit(Op::kNeg, type, {dividend});
-  if (!expands_division || divisor == 0 || divisor == Range::Of(type).low) return nullptr;
+  if (!is_last_pass || divisor == 0 || divisor == Range::Of(type).low) return nullptr;
   if (divisor < 0) return Emit(Op::kNeg, type, {DivideByConstant(dividend, -divisor)});
   const int bits = BitsOf(type);
   Node* sign = RangeOf(dividend).low >= 0 ? graph_.Constant(type, 0) : Binary(Op::kShr, dividend, bits - 1);

@@ -4,10 +4,13 @@
 #include <cstddef>
 #include <utility>
 
+#include "src/compiler/code/method_record.h"
 #include "src/object/well_known.h"
 
 namespace heddle::compiler {
 namespace {
+
+constexpr size_t kGuardWindow = 12;
 
 size_t HashOf(const Node& node) {
   uint64_t hash = static_cast<uint64_t>(node.op) + (static_cast<uint64_t>(node.imm) << 8);
@@ -121,6 +124,7 @@ Node* Emitter::EmitGuard(Node* guard) {
   Test test = guard->test();
   const std::optional<bool> outcome = Decide(test);
   if (outcome == true) return graph_.Int(0);
+  if (!outcome && StrengthenSubtypeGuard(test)) return graph_.Int(0);
   guard->SetTest(test);
   Append(guard);
   if (outcome == false) {
@@ -133,6 +137,23 @@ Node* Emitter::EmitGuard(Node* guard) {
   return guard;
 }
 
+// A cast to an interface is often followed by a guard for one class, which can take its place.
+bool Emitter::StrengthenSubtypeGuard(const Test& test) {
+  if (test.condition != Condition::kEqual || !test.left->Is(Op::kClassOf) || !test.right->is_constant()) return false;
+  for (Node* earlier : std::span(block->nodes).last(std::min(block->nodes.size(), kGuardWindow))) {
+    if (!earlier->Is(Op::kGuard) || earlier->condition != Condition::kSubtype || earlier->input(0) != test.left)
+      continue;
+    if (!earlier->input(1)->is_constant() || !test.right->AsKlass()->IsSubtypeOf(*earlier->input(1)->AsKlass()))
+      continue;
+    if (MethodRecord::Of(*earlier->state->method).HasTrapped(earlier->state->bci, TrapReason::kHoisted)) continue;
+    earlier->SetTest(test);
+    earlier->reason = TrapReason::kHoisted;
+    facts.Assume(test, block);
+    return true;
+  }
+  return false;
+}
+
 void Emitter::FoldAddress(Node& access) {
   Node* index = access.input(1);
   if (index->is_constant()) {
@@ -142,6 +163,12 @@ void Emitter::FoldAddress(Node& access) {
     access.imm = offset;
     access.inputs[1] = graph_.Int(0);
     access.shift = 0;
+    return;
+  }
+  if (is_last_pass && access.is_element && index->Is(Op::kAdd) && index->input(1)->is_constant() &&
+      Range::Of(Kind::kShort).Contains(index->input(1)->imm) && RangeOf(index->input(0)).low >= 0) {
+    access.imm += index->input(1)->imm * (int64_t{1} << access.shift);
+    access.inputs[1] = index->input(0);
     return;
   }
   // The offsets that Unsafe is given: base + (index << shift). An int index is never negative.
@@ -175,6 +202,7 @@ Node* Emitter::FoldMetadataLoad(const Node& load) {
 
 Node* Emitter::EmitLoad(Node* load) {
   const Node* base = load->input(0);
+  if (base->Is(Op::kBox) && load->field == base->field) return base->input(0);
   if (base->type != Type::kRef) {
     if (Node* value = load->aliases == kNoMemory ? FoldMetadataLoad(*load) : nullptr) return value;
   } else if (base->is_constant() && heap_ != nullptr) {

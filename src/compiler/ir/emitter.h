@@ -44,7 +44,7 @@ class Emitter {
   Block* block = nullptr;  // Null in code that cannot be reached, where nothing is appended.
   MemoryFacts memory;
   Facts facts;
-  bool expands_division = false;  // Division by a constant hides ranges once it is a multiplication, so it comes late.
+  bool is_last_pass = false;  // Allows the rewrites that would hide something from a later pass.
 
  private:
   static constexpr size_t kValueBuckets = 1024;
@@ -56,6 +56,7 @@ class Emitter {
 
   Node* EmitPure(Node* node);
   Node* EmitGuard(Node* guard);
+  bool StrengthenSubtypeGuard(const Test& test);
   Node* EmitLoad(Node* load);
   Node* EmitStore(Node* store);
   void FoldAddress(Node& access);

@@ -262,6 +262,7 @@ Range Facts::RangeByOperation(const Node* node, const Block* block, int depth) c
     case Op::kSelect:
       return depth > 0 ? Union(input(2), input(3)) : all;
     case Op::kPhi: {
+      if (node->imm != 0) return {0, all.high};
       if (depth == 0 || node->block->is_loop_header || node->inputs.size() > 4) return all;
       Range range = {all.high, all.low};
       for (size_t i = 0; i < node->inputs.size(); ++i) {

@@ -123,13 +123,6 @@ Node* Graph::NewPhi(Block* block, Type type, size_t inputs) {
   return phi;
 }
 
-Node* Graph::Clone(const Node& node) {
-  auto* copy = New<Node>(node);
-  copy->id = node_count_++;
-  copy->inputs = Zone::arena().Copy(node.inputs);
-  return copy;
-}
-
 Node* Graph::NewGuard(const Test& test, TrapReason reason, FrameState* state) {
   Node* guard = NewNode(Op::kGuard, Type::kVoid, {nullptr, nullptr});
   guard->SetTest(test);

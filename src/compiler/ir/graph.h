@@ -66,7 +66,7 @@ class Graph {
     return NewNode(op, type, std::span(inputs.begin(), inputs.size()));
   }
   Node* NewPhi(Block* block, Type type, size_t inputs);
-  Node* Clone(const Node& node);
+
   Node* NewGuard(const Test& test, TrapReason reason, FrameState* state);
 
   Node* Constant(Type type, int64_t bits);

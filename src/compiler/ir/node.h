@@ -48,8 +48,9 @@ enum Trait : uint16_t {
   X(Thread, 0)        /* In no block. The address of the ThreadContext */                                         \
   X(VirtualObject, 0) /* In no block. An allocation that only frame states still name */                          \
   X(Parameter, 0)     /* Among the entry's phis. imm is the argument slot */                                      \
-  X(Phi, 0)                                                                                                       \
-  X(Copy, 0) /* Puts a constant in a register */                                                                  \
+  X(Phi, 0)           /* imm is 1 for a loop's counter that is never negative */                                  \
+  X(Copy, 0)          /* Puts a constant in a register */                                                         \
+  X(Address, 0)       /* Of an object. It is live across no call that is a safepoint */                           \
   X(Add, kPure | kCommutes)                                                                                       \
   X(Sub, kPure)                                                                                                   \
   X(Mul, kPure | kCommutes)                                                                                       \
@@ -94,6 +95,7 @@ enum Trait : uint16_t {
   X(Fence, kPinned)                                 /* imm is a FenceKind */                                      \
   X(New, kSafepoint)                                /* Of ref_type.klass */                                       \
   X(NewArray, kSafepoint)                           /* class id, length; with elements of `kind` */               \
+  X(Box, kSafepoint) /* value, the JDK's cache of boxes; as Integer.valueOf or Long.valueOf. Fills `field` */     \
   X(MonitorEnter, kPinned | kSafepoint)                                                                           \
   X(MonitorExit, kPinned)                                                                                         \
   X(Poll, kPinned | kSafepoint)                                                                                   \

@@ -21,12 +21,14 @@ struct Candidate {
 };
 
 bool IsReplaceable(const Node& node) {
+  if (node.Is(Op::kBox)) return true;
   if (node.Is(Op::kNew)) return node.ref_type.klass->shape == Shape::kInstance;
   return node.Is(Op::kNewArray) && node.input(0)->is_constant() && node.input(1)->is_constant() &&
          Range{0, kLongestVirtualArray}.Contains(node.input(1)->imm);
 }
 
 bool IsOwnField(const Node& allocation, const Node& access) {
+  if (allocation.Is(Op::kBox)) return false;
   if ((!access.Is(Op::kLoad) && !access.Is(Op::kStore)) || !access.input(1)->IsInteger(0)) return false;
   if (allocation.Is(Op::kNew)) {
     return access.field != nullptr && allocation.ref_type.klass->IsSubtypeOf(*access.field->holder);
@@ -80,6 +82,7 @@ class ScalarReplacer {
         if (!IsReplaceable(*node)) continue;
         by_node_.resize(graph_.node_count());
         by_node_[node->id] = all_.emplace_back(New<Candidate>(node));
+        if (node->Is(Op::kBox)) all_.back()->fields.push_back({node->field->offset, node->field->kind, node->input(0)});
       }
     }
     return !all_.empty();
@@ -93,7 +96,9 @@ class ScalarReplacer {
   }
 
   void NoteUses(const Node& user) {
-    if (user.Is(Op::kMonitorEnter) || user.Is(Op::kMonitorExit) || user.Is(Op::kKeepAlive)) return;
+    // A box may be the cache's, whose lock other threads can take.
+    const bool locks = user.Is(Op::kMonitorEnter) || user.Is(Op::kMonitorExit);
+    if ((locks && !user.input(0)->Is(Op::kBox)) || user.Is(Op::kKeepAlive)) return;
     for (size_t i = 0; i < user.inputs.size(); ++i) {
       Candidate* candidate = Virtual(user.input(i));
       if (candidate == nullptr) continue;

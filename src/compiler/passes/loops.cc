@@ -14,6 +14,8 @@ namespace {
 // Fewer turns do not pay for a test of the whole range.
 constexpr double kFewestTripsForPredicate = 5;
 constexpr int kDeepestIndex = 3;
+// A loop needs no poll if its nodes times its turns stay below this, which is a few milliseconds.
+constexpr int64_t kMostWorkWithoutPoll = 1 << 24;
 
 // An int phi that moves by a constant step, and a test that bounds it in every turn.
 struct Counter {
@@ -34,22 +36,25 @@ class LoopOptimizer : Emitter {
  public:
   LoopOptimizer(Graph& graph, Loop& loop) : Emitter(graph, nullptr), graph_(graph), loop_(loop) {}
 
-  bool Run() {
+  void Run() {
     block = loop_.preheader();
     const auto entry = std::ranges::find(std::views::reverse(block->nodes), Op::kLoopEntry, &Node::op);
-    if (entry == block->nodes.rend()) return false;
+    if (entry == block->nodes.rend()) return;
     entry_ = *entry;
     Node* jump = block->terminator();
     block->nodes.pop_back();
-    const size_t size = block->nodes.size();
+
     for (Block* inside : loop_.blocks) {
       std::erase_if(inside->nodes, [this](Node* node) { return TryHoist(*node); });
     }
     for (Node* phi : loop_.header->phis) {
-      if (const std::optional<Counter> counter = FindCounter(phi)) RemoveBoundsChecks(*counter);
+      const std::optional<Counter> counter = FindCounter(phi);
+      if (!counter) continue;
+      if (counter->step > 0 && RangeOf(counter->first).low >= 0 && RangeOf(WrapMargin(*counter)).low >= 0) phi->imm = 1;
+      RemoveBoundsChecks(*counter);
+      RemovePoll(*counter);
     }
     block->nodes.push_back(jump);
-    return block->nodes.size() > size + 1;
   }
 
  private:
@@ -171,11 +176,32 @@ class LoopOptimizer : Emitter {
     if (RangeOf(margin).low < 0 && !std::ranges::contains(margins, margin)) margins.push_back(margin);
   }
 
+  Node* WrapMargin(const Counter& counter) {
+    Node* beyond = Binary(Op::kAdd, counter.last, counter.step);
+    return counter.step > 0 ? Binary(Op::kSub, graph_.Long(INT32_MAX), beyond) : Binary(Op::kSub, beyond, INT32_MIN);
+  }
+
+  void RemovePoll(const Counter& counter) {
+    Vector<Node*>& at_end = loop_.latch()->nodes;
+    const auto poll = std::ranges::find(at_end, Op::kPoll, &Node::op);
+    if (!loop_.is_innermost || poll == at_end.end() || RangeOf(WrapMargin(counter)).low < 0) return;
+    int64_t size = 0;
+    for (const Block* inside : loop_.blocks) {
+      if (std::ranges::any_of(inside->nodes, [](const Node* node) { return node->Has(kCalls); })) return;
+      size += std::ssize(inside->nodes);
+    }
+    Node* span = counter.step > 0 ? Binary(Op::kSub, counter.last, counter.first)
+                                  : Binary(Op::kSub, counter.first, counter.last);
+    const int64_t most = kMostWorkWithoutPoll / size;
+    const bool is_likely = loop_.trips >= kFewestTripsForPredicate && 256 * loop_.trips < static_cast<double>(most);
+    if (RangeOf(span).high > most && !is_likely) return;
+    if (Require({Condition::kLessEqual, span, graph_.Long(most)}, TrapReason::kLongLoop)) at_end.erase(poll);
+  }
+
   Vector<Node*> MarginsOf(const Node& guard, const Counter& counter, const Slope& slope) {
     Vector<Node*> margins;
     const bool rises = counter.step > 0;
-    Node* beyond = Binary(Op::kAdd, counter.last, counter.step);
-    AddMargin(margins, rises ? Binary(Op::kSub, graph_.Long(INT32_MAX), beyond) : Binary(Op::kSub, beyond, INT32_MIN));
+    AddMargin(margins, WrapMargin(counter));
     Node* top = Binary(Op::kAdd, Convert(Type::kLong, guard.input(1)), -1);
     for (const bool at_last : {false, true}) {
       Node* index = ValueAt(guard.input(0), counter.phi, at_last ? counter.last : counter.first);
@@ -219,10 +245,8 @@ class LoopOptimizer : Emitter {
 
 }  // namespace
 
-bool OptimizeLoops(Graph& graph) {
-  bool changed = false;
-  for (Loop* loop : graph.loops) changed |= LoopOptimizer(graph, *loop).Run();
-  return changed;
+void OptimizeLoops(Graph& graph) {
+  for (Loop* loop : graph.loops) LoopOptimizer(graph, *loop).Run();
 }
 
 }  // namespace heddle::compiler

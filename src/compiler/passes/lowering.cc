@@ -1,11 +1,13 @@
 #include <algorithm>
-#include <utility>
+#include <iterator>
 
 #include "src/compiler/backend/target.h"
 #include "src/compiler/passes/passes.h"
 
 namespace heddle::compiler {
 namespace {
+
+constexpr size_t kMostHoistedAddresses = 4;
 
 bool IsNullCheck(const Node& node) {
   return node.Is(Op::kGuard) && node.condition == Condition::kNotEqual && node.input(1)->is_null();
@@ -31,6 +33,55 @@ void FoldNullChecks(Block& block) {
     *guard = nullptr;
   }
   std::erase(block.nodes, nullptr);
+}
+
+bool IsMaskedByte(const Node* node) {
+  return node->Is(Op::kAnd) && node->input(1)->IsInteger(UINT8_MAX) && node->input(0)->Is(Op::kLoad) &&
+         node->input(0)->kind == Kind::kByte;
+}
+
+// A byte that is only used masked is loaded as a boolean is, without its sign.
+void LoadUnsignedBytes(Graph& graph) {
+  Vector<Node*> masks;
+  for (const Block* block : graph.blocks) std::ranges::copy_if(block->nodes, std::back_inserter(masks), IsMaskedByte);
+  if (masks.empty()) return;
+  BitSet needs_sign(graph.node_count());
+  const auto note = [&needs_sign](const Node* value) { needs_sign.Add(value->id); };
+  for (const Block* block : graph.blocks) {
+    for (const Node* phi : block->phis) std::ranges::for_each(phi->inputs, note);
+    for (const Node* node : block->nodes) {
+      if (!IsMaskedByte(node)) std::ranges::for_each(node->inputs, note);
+      ForEachStateValue(*node, note);
+    }
+  }
+  for (Node* mask : masks) {
+    if (needs_sign.Has(mask->input(0)->id)) continue;
+    mask->replacement = mask->input(0);
+    mask->replacement->kind = Kind::kBoolean;
+  }
+  graph.ApplyReplacements();
+}
+
+// An address has room for one scaled register, and both a reference and an index want to be it.
+void HoistArrayAddresses(Graph& graph, const Loop& loop) {
+  const auto leaves = [](const Node* node) { return node->Has(kCalls) && node->Has(kSafepoint); };
+  if (std::ranges::any_of(loop.blocks, [&](const Block* block) { return std::ranges::any_of(block->nodes, leaves); }))
+    return;
+  Vector<Node*> addresses;
+  for (const Block* block : loop.blocks) {
+    for (Node* node : block->nodes) {
+      if (!node->Has(kAccesses) || node->shift == 0 || node->input(0)->type != Type::kRef ||
+          !loop.IsInvariant(node->input(0)))
+        continue;
+      auto address = std::ranges::find(addresses, node->input(0), [](const Node* known) { return known->input(0); });
+      if (address == addresses.end()) {
+        if (addresses.size() == kMostHoistedAddresses || block->frequency < 2 * loop.preheader()->frequency) continue;
+        address = addresses.insert(address, graph.NewNode(Op::kAddress, Type::kLong, {node->input(0)}));
+        loop.preheader()->InsertBeforeTerminator(*address);
+      }
+      node->inputs[0] = *address;
+    }
+  }
 }
 
 void LoadConstants(Graph& graph, Block& block, Vector<Node*>& old_nodes) {
@@ -85,6 +136,10 @@ void SimplifyInitialization(Graph& graph) {
 }
 
 void Lower(Graph& graph) {
+  LoadUnsignedBytes(graph);
+  for (const Loop* loop : graph.loops) {
+    if (loop->is_innermost) HoistArrayAddresses(graph, *loop);
+  }
   Vector<Node*> scratch;
   for (Block* block : graph.blocks) {
     FoldNullChecks(*block);

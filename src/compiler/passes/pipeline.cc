@@ -34,7 +34,7 @@ void AnalyzeEscapes(Graph& graph, HeapView* heap) {
 void Finish(Graph& graph, HeapView* heap) {
   for (Block* block : graph.blocks)
     std::erase_if(block->nodes, [](const Node* node) { return node->Is(Op::kLoopEntry); });
-  Simplify(graph, heap, /*expands_division=*/true);
+  Simplify(graph, heap, /*is_last_pass=*/true);
   RemoveDeadCode(graph);
 }
 

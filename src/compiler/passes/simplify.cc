@@ -38,7 +38,7 @@ class Simplifier : Emitter {
  public:
   Simplifier(Graph& graph, HeapView* heap, bool expands)
       : Emitter(graph, heap), graph_(graph), reached_(graph.block_count()), memory_at_end_(graph.block_count()) {
-    expands_division = expands;
+    is_last_pass = expands;
   }
 
   void Run() {
@@ -138,7 +138,7 @@ class Simplifier : Emitter {
 
 }  // namespace
 
-void Simplify(Graph& graph, HeapView* heap, bool expands_division) { Simplifier(graph, heap, expands_division).Run(); }
+void Simplify(Graph& graph, HeapView* heap, bool is_last_pass) { Simplifier(graph, heap, is_last_pass).Run(); }
 
 void RemoveDeadCode(Graph& graph) {
   BitSet live(graph.node_count());

@@ -178,6 +178,8 @@ void MethodGenerator::EmitNode(const Node& node) {
   switch (node.op) {
     case Op::kCopy:
       return EmitMove({Out(node), In(node, 0), node.type});
+    case Op::kAddress:
+      return lea(OutRegister(node), ptr[HeaderOf(node, 0)]);
     case Op::kConvert:
     case Op::kBitCast:
       return EmitConversion(node);
@@ -202,6 +204,7 @@ void MethodGenerator::EmitNode(const Node& node) {
       return;
     case Op::kNew:
     case Op::kNewArray:
+    case Op::kBox:
       return EmitAllocation(node);
     case Op::kMonitorEnter:
     case Op::kMonitorExit:
@@ -314,8 +317,13 @@ void MethodGenerator::EmitTrap(const Node& node) {
 
 void MethodGenerator::CallSlowPath(const Node& node, Slot (*function)(Thread&, uint64_t)) {
   mov(rax, reinterpret_cast<uint64_t>(function));
+  if (!node.Has(kSafepoint)) return call(stubs.slow_path);
+  // The collector knows only references.
+  const Vector<Location>& addresses = allocation_.LiveAcross(node).addresses;
+  for (const Location& address : addresses) shr(OperandOf(address, Type::kLong), kRefShift);
   call(stubs.slow_path);
-  if (node.Has(kSafepoint)) EmitSite(node, nullptr);
+  EmitSite(node, nullptr);
+  for (const Location& address : addresses) shl(OperandOf(address, Type::kLong), kRefShift);
 }
 
 void MethodGenerator::EmitPollPath(SlowPath& path) {

@@ -135,6 +135,7 @@ class MethodGenerator : Assembler {
   void EmitCardPath(SlowPath& path);
   void EmitSnapshotBarrier(const Node& access);
   void EmitSnapshotPath(SlowPath& path);
+  void EmitCachedBox(const Node& box, Target& done);
   void EmitAllocation(const Node& node);
   void EmitAllocationPath(SlowPath& path);
   void EmitMonitor(const Node& node);

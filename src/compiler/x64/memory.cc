@@ -158,11 +158,26 @@ void MethodGenerator::EmitCardPath(SlowPath& path) {
   Jump(path.resume);
 }
 
+// Goes to `done` with the box in rax if the cache has it.
+void MethodGenerator::EmitCachedBox(const Node& box, Target& done) {
+  const Reg index = RegisterOf(rdx.getIdx(), box.input(0)->type);
+  lea(index, ptr[InRegister(box, 0).cvt64() + size_t{-kLeastCachedBox}]);
+  cmp(index, box.input(1)->object->length);
+  SkipIf(Cc::kAe, [&] {
+    LoadInput(rax, box, 1);
+    shl(rax, kRefShift);
+    mov(eax, dword[rax + rdx * sizeof(RefSlot) + ElementOffset(Kind::kReference, 0)]);
+    Jump(done);
+  });
+}
+
 // The buffer is zeroed already, so only the class and the length are written.
 void MethodGenerator::EmitAllocation(const Node& node) {
   SlowPath& path = AddSlowPath(node, &MethodGenerator::EmitAllocationPath);
   const Address top = qword[InThread(offsetof(ThreadContext, tlab_top))];
   const bool is_array = node.Is(Op::kNewArray);
+  Target done;
+  if (node.Is(Op::kBox)) EmitCachedBox(node, done);
   mov(rax, top);
   if (!is_array) {
     lea(rdx, ptr[rax + node.ref_type.klass->instance_bytes]);
@@ -185,12 +200,14 @@ void MethodGenerator::EmitAllocation(const Node& node) {
   if (is_array) write(kArrayLengthOffset, 1);
   shr(rax, kRefShift);
   Bind(path.resume);
+  if (node.Is(Op::kBox)) mov(ptr[rax * kRefScale + node.field->offset], InRegister(node, 0));
+  Bind(done);
   SetResult(node, rax);
 }
 
 void MethodGenerator::EmitAllocationPath(SlowPath& path) {
   const Node& node = *path.node;
-  if (node.Is(Op::kNew)) {
+  if (!node.Is(Op::kNewArray)) {
     mov(edx, node.ref_type.klass->id());
   } else {
     LoadInput(rax, node, 0);
@@ -198,7 +215,7 @@ void MethodGenerator::EmitAllocationPath(SlowPath& path) {
     shl(rdx, 32);
     or_(rdx, rax);
   }
-  CallSlowPath(node, node.Is(Op::kNew) ? calls::AllocateObject : calls::AllocateArray);
+  CallSlowPath(node, node.Is(Op::kNewArray) ? calls::AllocateArray : calls::AllocateObject);
   Jump(path.resume);
 }
 

@@ -103,13 +103,12 @@ void MethodGenerator::JumpIfSubtype(const Node& node, bool outcome, Target& targ
   Target scan;
   mov(rax, qword[base + offsetof(Klass, secondary_ids)]);
   Bind(scan);
-  mov(edx, dword[rax]);
+  compare(dword[rax]);
+  Jump(yes, Cc::kE);
   add(rax, sizeof(uint32_t));
-  test(edx, edx);
-  Jump(no, Cc::kE);
-  compare(edx);
+  cmp(dword[rax - sizeof(uint32_t)], 0);
   Jump(scan, Cc::kNe);
-  if (outcome) Jump(yes);
+  if (!outcome) Jump(no);
   Bind(next);
 }
 
