@@ -1,5 +1,6 @@
 #include "src/gc/concurrent_plan.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "src/base/os.h"
@@ -11,7 +12,7 @@ namespace {
 // While little is old and live, or survivors die soon, a larger eden saves copying, and pauses may be long for it.
 // Otherwise the copying is the same at any size, and only the pauses differ.
 constexpr double kRelaxedGoalMillis = 200;
-constexpr double kTightGoalMillis = 10;
+constexpr double kTightGoalMillis = 8;
 constexpr size_t kLargeLiveBytes = 128 * kMiB;
 // The part of a mixed pause that is for eden.
 constexpr double kMixedEdenShare = 0.4;
@@ -82,6 +83,12 @@ Occupancy ConcurrentPlan::MeasureOccupancy() {
 void ConcurrentPlan::PlanNextPause() {
   const bool is_mixed = is_idle() && HasCandidates();
   sizing_.LimitEden(model_.EdenFor(PauseGoalMillis() * (is_mixed ? kMixedEdenShare : 1)));
+  if (is_mixed || !is_idle()) {
+    // The next pause may copy as much as the goal allows.
+    const double most_mib = PauseGoalMillis() / model_.MillisForOldRegion(kMiB, 0);
+    space_.SetAsideForCopies(std::min(static_cast<size_t>(most_mib) * kMiB, space_.free_bytes() / 8) +
+                             model_.last_young_copied_bytes());
+  }
   if (is_idle()) {
     is_cycle_due_ = pacer_.IsCycleDue(MeasureOccupancy()) && !is_mixed;
   } else if (!options_.is_eager) {
@@ -112,7 +119,7 @@ void ConcurrentPlan::RunInBackground() {
     return marking_->TraceConcurrently(gate);
   }
   sweeping_->Run(sweep_options_, concurrent_parallelism().Behind(gate));
-  while (!gate.is_cancelled() && space_.UncommitOneBeyond(wanted_heap_bytes_)) gate.Yield();
+  while (!gate.is_cancelled() && space_.UncommitOneBeyond(kept_bytes_)) gate.Yield();
 }
 
 void ConcurrentPlan::Step(RootSet& roots) {
@@ -134,7 +141,7 @@ void ConcurrentPlan::Remark(RootSet& roots) {
     sweeping_.emplace(space_, marking_->Finish(roots));
     marking_.reset();
     sizing_.AfterMarking(sweeping_->marked_bytes());
-    wanted_heap_bytes_ = sizing_.WantedHeapBytes();
+    kept_bytes_ = sizing_.KeptBytes(space_.committed_bytes());
     sweep_options_ = PlanSweep();
   }
   background_.Start();

@@ -70,7 +70,7 @@ class ConcurrentPlan : public GenerationalPlan, private BackgroundJob {
 
   Pacer pacer_;
   SweepOptions sweep_options_;
-  size_t wanted_heap_bytes_ = 0;
+  size_t kept_bytes_ = 0;
   bool is_cycle_due_ = false;
   bool last_evacuation_failed_ = false;
   int remark_attempts_ = 0;

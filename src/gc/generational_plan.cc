@@ -79,7 +79,8 @@ void GenerationalPlan::CollectFully(RootSet& roots, const char* cause, Packing p
     FreeUnloadedClasses();
     sizing_.AfterFull(space_.free_bytes());
     space_.SetAsideForCopies(0);
-    while (space_.UncommitOneBeyond(sizing_.WantedHeapBytes())) continue;
+    const size_t kept_bytes = sizing_.KeptBytes(space_.committed_bytes());
+    while (space_.UncommitOneBeyond(kept_bytes)) continue;
     RenewEden();
   });
 }

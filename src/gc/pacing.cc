@@ -63,7 +63,7 @@ bool Pacer::IsCycleDue(const Occupancy& now) {
   if (initiating_percent_ >= 0) return now.used_bytes >= max_bytes_ / 100 * initiating_percent_;
   if (now.used_bytes > now.limit_bytes) return true;
   least_used_since_cycle_ = std::min(least_used_since_cycle_, now.used_bytes);
-  if (now.used_bytes + std::min(now.eden_bytes, max_bytes_ / 4) + headroom_bytes_ < max_bytes_) return false;
+  if (now.used_bytes + std::min(now.eden_bytes, max_bytes_ / 8) + headroom_bytes_ < max_bytes_) return false;
   return now.nanos >= rested_nanos_ ||
          now.used_bytes - least_used_since_cycle_ >= (max_bytes_ - least_used_since_cycle_) / kGrowthDivisor;
 }

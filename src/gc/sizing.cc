@@ -114,7 +114,11 @@ void Sizing::ShrinkEden() {
   if (limits_.young_bytes == 0) eden_bytes_ = std::min(eden_bytes_, kGoalEden);
 }
 
-size_t Sizing::WantedHeapBytes() const { return occupancy_limit_ + (2 * eden_bytes()); }
+size_t Sizing::KeptBytes(size_t committed_bytes) const {
+  // A heap overshoots its limit while it is marked, and giving that back would only cost page faults in the next cycle.
+  const size_t wanted = occupancy_limit_ + (2 * eden_bytes());
+  return committed_bytes > wanted / 2 * 3 ? wanted : SIZE_MAX;
+}
 
 void Sizing::AfterFull(size_t free_bytes) {
   AfterMarking(limits_.max_bytes - free_bytes);

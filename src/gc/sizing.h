@@ -39,7 +39,7 @@ class Sizing {
   size_t occupancy_limit() const { return occupancy_limit_ + survivor_bytes_; }
   bool survivors_live_long() const;
   // Memory beyond this can go back to the system.
-  size_t WantedHeapBytes() const;
+  size_t KeptBytes(size_t committed_bytes) const;
 
   // How much may be allocated before the next collection. 0 if the heap counts as full.
   size_t EdenBudget(size_t free_bytes) const;
