@@ -34,7 +34,7 @@ uint64_t DefaultMaxHeap(uint64_t memory) {
 MaybeOptionError ChooseCollector() {
   const bool chosen[] = {flags::UseG1GC, flags::UseConcMarkSweepGC, flags::UseSerialGC, flags::UseParallelGC};
   if (std::ranges::count(chosen, true) > 1) return Conflict("Multiple garbage collectors selected");
-  if (!std::ranges::contains(chosen, true)) flags::UseParallelGC = true;
+  if (!std::ranges::contains(chosen, true)) flags::UseG1GC = true;
   if (flags::UseSerialGC) flags::ParallelGCThreads = 1;
   if (flags::G1HeapRegionSize > kLargestRegion)
     return InvalidOption("G1HeapRegionSize may be at most {}m", kLargestRegion / kMiB);
