@@ -15,6 +15,8 @@ namespace {
 
 constexpr int64_t kNanosPerMilli = 1'000'000;
 constexpr int64_t kSoftLifeMillisPerFreeMiB = 1000;
+// What reading clean cards takes. That alone is no reason to wake helpers.
+constexpr int64_t kCardNanosPerGiB = 150'000;
 
 }  // namespace
 
@@ -62,7 +64,10 @@ bool GenerationalPlan::CollectYoung(RootSet& roots, const char* cause) {
 
 EvacuationResult GenerationalPlan::Evacuate(RootSet& roots, const EvacuationOrders& orders) {
   const int64_t start = os::MonotonicNanos();
-  EvacuationResult result = gc::Evacuate(space_, roots, orders, options_.parallelism);
+  Parallelism parallelism = options_.parallelism;
+  const auto used_gib = static_cast<int64_t>((space_.max_bytes() - free_after_pause_) / kGiB);
+  parallelism.solo_nanos += std::min(used_gib * kCardNanosPerGiB, 2 * parallelism.solo_nanos);
+  EvacuationResult result = gc::Evacuate(space_, roots, orders, parallelism);
   result.millis = Millis(os::MonotonicNanos() - start);
   sizing_.AfterYoung(result, result.millis, Millis(start - resumed_nanos_));
   space_.SetAsideForCopies((result.copied_bytes + result.old_copied_bytes) / 4 * 5);
