@@ -5,9 +5,9 @@
 namespace heddle::gc {
 namespace {
 
-// A hole that is passed over is lost until the next sweep, so one object may waste only a few.
+// A hole that is passed over is lost until the next sweep. But a region that is taken instead is lost to eden for good.
 constexpr size_t kLargestObjectForHoles = 8 * kKiB;
-constexpr int kMostHolesTried = 3;
+constexpr int kMostHolesTried = 32;
 
 }  // namespace
 
