@@ -248,6 +248,28 @@ Node* Clone(GraphBuilder& b, const Invocation& call) {
   return copy;
 }
 
+// Arrays.fill of a primitive array, with or without a range.
+Node* Fill(GraphBuilder& b, const Invocation& call) {
+  const Kind kind = KindOf(call.target->descriptor->view()[2]);
+  if (kind == Kind::kReference) return nullptr;
+  Node* array = NotNull(b, call.argument(0));
+  const bool has_range = call.arguments.size() == 4;
+  Node* from = has_range ? call.argument(1) : b.graph.Int(0);
+  Node* to = has_range ? call.argument(2) : b.Length(array);
+  Require(b, {Condition::kBelowEqual, to, b.Length(array)});
+  Require(b, {Condition::kBelowEqual, from, to});
+  Node* value = b.Narrow(kind, call.arguments.back());
+  return b.CallLeaf(kernels::Fill, Type::kVoid, {array, from, to, value}, ElementAliases(kind));
+}
+
+// Where the sensitive method is inlined into an application's method, no frame of reflection lies between the two.
+Node* GetCallerClass(GraphBuilder& b, const Invocation& /*call*/) {
+  const FrameState* caller = b.state()->caller;
+  if (caller == nullptr || !b.state()->method->has(kCallerSensitive)) return nullptr;
+  const Klass& holder = *caller->method->holder;
+  return holder.loader->is_boot() || holder.is_hidden ? nullptr : b.heap.MirrorOf(holder);
+}
+
 Node* GetLength(GraphBuilder& b, const Invocation& call) {
   return ArrayClassOf(b, call.argument(0)) == nullptr ? nullptr : b.Length(NotNull(b, call.argument(0)));
 }
@@ -278,6 +300,7 @@ constexpr std::string_view kInteger = "java/lang/Integer";
 constexpr std::string_view kLong = "java/lang/Long";
 constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
 constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
+constexpr std::string_view kArrays = "java/util/Arrays";
 constexpr std::string_view kBigInteger = "java/math/BigInteger";
 constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
 
@@ -302,6 +325,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/reflect/Array", "getLength", "", GetLength},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", IsCompileConstant},
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", ProfileBoolean},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", GetCallerClass},
+    {kArrays, "fill", "", Fill},
     {"jdk/internal/util/Preconditions", "checkIndex", "", CheckIndex},
 
     {kUnsafe, "allocateInstance", "", AllocateInstance},
@@ -366,9 +391,10 @@ constexpr Intrinsic kIntrinsics[] = {
 Expander FindExpander(const Method& method) {
   if (method.builtin == BuiltinAdapter<DoNothing>::Run)
     return [](GraphBuilder& b, const Invocation& /*call*/) { return Finished(b); };
-  if (!method.has(kIntrinsicCandidate) && !method.has(kForceInline) && !method.is_native()) return nullptr;
+
   const std::string_view holder = method.holder->name->view();
-  if (!method.holder->loader->is_boot()) return nullptr;
+  const bool is_marked = method.has(kIntrinsicCandidate) || method.has(kForceInline) || method.is_native();
+  if ((!is_marked && holder != kArrays) || !method.holder->loader->is_boot()) return nullptr;
   for (const Intrinsic& intrinsic : kIntrinsics) {
     if (intrinsic.name == method.name->view() && intrinsic.holder == holder &&
         method.descriptor->view().starts_with(intrinsic.descriptor)) {

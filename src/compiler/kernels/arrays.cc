@@ -125,8 +125,29 @@ void CopyBytes(RawRef source, int64_t source_offset, RawRef target, int64_t targ
 
 void CopyReferences(Thread& self, RawRef source, int32_t source_index, RawRef target, int32_t target_index,
                     int32_t count) {
+  // A young array needs no barrier, and a short copy moves no element in parts.
+  constexpr int32_t kShortCopy = 64;
+  if (count <= kShortCopy && self.card_table[Ref::FromBits(target).address() >> heap::kCardShift] == heap::kYoungCard) {
+    return CopyBytes(source, static_cast<int64_t>(ElementOffset(Kind::kReference, source_index)), target,
+                     static_cast<int64_t>(ElementOffset(Kind::kReference, target_index)),
+                     count * int64_t{sizeof(RefSlot)});
+  }
   heap::CopyElements(self, Kind::kReference, Ref::FromBits(source), source_index, Ref::FromBits(target), target_index,
                      count);
+}
+
+void Fill(RawRef array, int32_t from, int32_t to, uint64_t bits) {
+  const auto fill = [&]<typename T>(T value) { std::fill_n(ArrayView<T>(array).data() + from, to - from, value); };
+  switch (KlassOf(Ref::FromBits(array))->element_shift) {
+    case 0:
+      return fill(static_cast<uint8_t>(bits));
+    case 1:
+      return fill(static_cast<uint16_t>(bits));
+    case 2:
+      return fill(static_cast<uint32_t>(bits));
+    default:
+      return fill(bits);
+  }
 }
 
 int64_t Mismatch(RawRef a, int64_t a_offset, RawRef b, int64_t b_offset, int32_t length, int32_t log2_element_bytes) {

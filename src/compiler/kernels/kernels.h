@@ -17,6 +17,9 @@ void CopyBytes(RawRef source, int64_t source_offset, RawRef target, int64_t targ
 void CopyReferences(Thread& self, RawRef source, int32_t source_index, RawRef target, int32_t target_index,
                     int32_t count);
 
+// Of a primitive array. The range has been checked.
+void Fill(RawRef array, int32_t from, int32_t to, uint64_t bits);
+
 int64_t Mismatch(RawRef a, int64_t a_offset, RawRef b, int64_t b_offset, int32_t length, int32_t log2_element_bytes);
 int64_t HashCode(RawRef array, int32_t from, int32_t length, int32_t initial, int32_t basic_type);
 
