@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
@@ -11,7 +12,8 @@ public class Compare {
     static final String USAGE = "Usage: ./dev bench [--runs N] [--scale X] [--flag VM_FLAG]... [GROUP | PROGRAM]...";
     static final int LIMIT_SECONDS = 600;
 
-    record Result(String checksum, double millis) { }
+    /** `figures` has each line "name number" that the program printed, "time_ms" first. */
+    record Result(String checksum, SequencedMap<String, Double> figures) { }
 
     static class Failure extends Exception {
         Failure(String message) { super(message); }
@@ -89,28 +91,41 @@ public class Compare {
         if (process.exitValue() != 0 || checksum.isEmpty() || millis.isEmpty()) {
             throw new Failure(home + ": exit status " + process.exitValue() + ", " + lines.stream().findFirst().orElse("no output"));
         }
-        return new Result(checksum.get(), Double.parseDouble(millis.get()));
+        SequencedMap<String, Double> figures = new LinkedHashMap<>();
+        for (String line : lines.subList(lines.indexOf("time_ms " + millis.get()), lines.size())) {
+            if (line.matches("\\S+ [0-9.]+")) figures.put(line.split(" ")[0], Double.parseDouble(line.split(" ")[1]));
+        }
+        return new Result(checksum.get(), figures);
     }
 
-    /** Prints the program's line and returns its median ratio. */
+    /** Prints a line of medians and returns the median ratio. */
+    static double report(String label, String figure, List<Result> ours, List<Result> theirs) {
+        double[] own = ours.stream().mapToDouble(result -> result.figures.get(figure)).toArray();
+        double[] peer = theirs.stream().mapToDouble(result -> result.figures.get(figure)).toArray();
+        double ratio = median(IntStream.range(0, own.length).mapToDouble(i -> peer[i] / own[i]).toArray());
+        System.out.printf("%-30s %10.1f %10.1f %7.2fx%n", label, median(own), median(peer), ratio);
+        return ratio;
+    }
+
+    /** Prints the program's time and its further figures, and returns the ratio of the times. */
     double measure(Path source) throws Exception {
         Path classes = scratch.resolve(name(source));
         int status = ToolProvider.getSystemJavaCompiler().run(null, null, null,
             "-nowarn", "-d", classes.toString(), source.toString(), bench.resolve("Rounds.java").toString());
         if (status != 0) throw new Failure("does not compile");
-        double[] ours = new double[runs], theirs = new double[runs], ratios = new double[runs];
+        List<Result> ours = new ArrayList<>(), theirs = new ArrayList<>();
         for (int i = 0; i < runs; i++) {
             // The order alternates, so that a drift in the machine's speed favours neither.
             Result own = i % 2 == 1 ? run(heddle, heddleFlags, source, classes) : null;
             Result peer = run(hotspot, List.of(), source, classes);
             if (own == null) own = run(heddle, heddleFlags, source, classes);
             if (!own.checksum.equals(peer.checksum)) throw new Failure("checksum " + own.checksum + ", HotSpot's " + peer.checksum);
-            ours[i] = own.millis;
-            theirs[i] = peer.millis;
-            ratios[i] = peer.millis / own.millis;
+            ours.add(own);
+            theirs.add(peer);
         }
-        System.out.printf("%-30s %10.1f %10.1f %7.2fx%n", group(source) + "/" + name(source), median(ours), median(theirs), median(ratios));
-        return median(ratios);
+        double ratio = report(group(source) + "/" + name(source), "time_ms", ours, theirs);
+        ours.getFirst().figures.keySet().stream().skip(1).forEach(figure -> report("  " + figure, figure, ours, theirs));
+        return ratio;
     }
 
     /** Returns whether every program ran and agreed with HotSpot. */
