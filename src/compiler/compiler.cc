@@ -179,6 +179,7 @@ class Broker final : public Compiler, public UnloadListener {
     if (!code_cache.HasRoom()) return "the code cache is full";
     const int64_t started = os::MonotonicNanos();
     RefSlot* const first_constant = code_cache.roots_end();
+    uint8_t* const first_datum = code_cache.data_top();
     const Zone zone;
     Graph graph;
     HeapView heap(self, graph);
@@ -192,6 +193,7 @@ class Broker final : public Compiler, public UnloadListener {
     }
     KeepDependencies(*code, heap.dependencies());
     KeepClasses(*code, heap.kept_classes());
+    code->data = {first_datum, code_cache.data_top()};
     code->constants = {first_constant, code_cache.roots_end()};
     ++compilations_;
     if (flags::WritePerfMap) WritePerfMap(*code);

@@ -7,6 +7,7 @@
 
 #include "src/base/bits.h"
 #include "src/base/check.h"
+#include "src/base/os.h"
 #include "src/object/class_roots.h"
 
 namespace heddle::compiler {
@@ -19,6 +20,12 @@ constexpr size_t kCodeBytes = 512 * kMiB;
 // More than one compilation takes of any part.
 constexpr size_t kReserveBytes = 16 * kMiB;
 constexpr size_t kCodeAlignment = 32;
+
+void ReleaseWholePages(const uint8_t* begin, const uint8_t* end) {
+  const uintptr_t first = AlignUp(reinterpret_cast<uintptr_t>(begin), os::kPageSize);
+  const uintptr_t last = AlignDown(reinterpret_cast<uintptr_t>(end), os::kPageSize);
+  if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
+}
 
 }  // namespace
 
@@ -63,6 +70,18 @@ void CodeCache::Register(CompiledCode& code) {
   const size_t count = method_count_.load(std::memory_order_relaxed);
   directory_[count] = &code;
   method_count_.store(count + 1, std::memory_order_release);
+}
+
+void CodeCache::ReleaseDeadCode() const {
+  const std::span<CompiledCode* const> methods = all();
+  for (auto end = methods.begin(); end != methods.end();) {
+    const auto begin = std::ranges::find(end, methods.end(), true, &CompiledCode::is_dead);
+    end = std::ranges::find(begin, methods.end(), false, &CompiledCode::is_dead);
+    if (begin == end) return;
+    const CompiledCode& last = *end[-1];
+    ReleaseWholePages((*begin)->start, last.start + last.bytes);
+    ReleaseWholePages((*begin)->data.data(), last.data.data() + last.data.size());
+  }
 }
 
 const CompiledCode* CodeCache::Find(uintptr_t pc) const {

@@ -1,4 +1,5 @@
-// One mapping for machine code and for the data that it reaches by 32-bit displacements. Nothing in it is freed.
+// One mapping for machine code and for the data that it reaches by 32-bit displacements. Addresses are never reused,
+// but the system gets back the pages of dead code.
 //
 //   | roots of object constants | directory of methods | return sites and other data | code |
 #pragma once
@@ -23,6 +24,7 @@ class CodeCache {
   // Whether any method would still fit.
   bool HasRoom() const;
 
+  uint8_t* data_top() const { return data_top_; }
   // Zeroed, and aligned to 8 bytes.
   void* AllocateData(size_t bytes);
   template <typename Range>
@@ -42,6 +44,7 @@ class CodeCache {
   void CommitCode(size_t bytes);
   void Register(CompiledCode& code);
   std::span<CompiledCode* const> all() const { return {directory_, method_count_.load(std::memory_order_acquire)}; }
+  void ReleaseDeadCode() const;
   // Null if `pc` is in no compiled method. Any thread may ask, in a signal handler too.
   const CompiledCode* Find(uintptr_t pc) const;
 

@@ -16,10 +16,11 @@ struct NullCheck {
   uint32_t handler;
 };
 
-// The result of one compilation. It lies in the code cache, with all that it points to.
-struct CompiledCode : CodeInfo {
+// The result of one compilation. What it points to lies in the code cache. It is never freed.
+struct CompiledCode : CodeInfo, NativeObject {
   EntryPoint* entry = nullptr;
   uint8_t* start = nullptr;
+  std::span<uint8_t> data;
   uint32_t bytes = 0;
   uint32_t hot_bytes = 0;                      // Without the cold blocks and the slow paths.
   std::span<const uint32_t> return_addresses;  // Where its frames can wait, as offsets.
@@ -28,6 +29,7 @@ struct CompiledCode : CodeInfo {
   std::span<Handle> anchors;  // One for each constant, in the method's ClassGroup, while the code is installed.
   bool keeps_foreign_classes = false;
   std::atomic<uint32_t> traps = 0;
+  bool is_dead = false;     // It can never run again, and its code and data may be gone.
   bool is_invalid = false;  // Its frames deoptimise when they go on. Set while the world is stopped.
 };
 

@@ -171,9 +171,13 @@ void ForgetDeadCode() {
   Dependents& dependents = AllDependents();
   const MutexLock lock(dependents.mutex);
   const auto is_cleared = [](const RefSlot& constant) { return !constant.get(); };
+  bool any_died = false;
   for (CompiledCode* code : code_cache.all()) {
-    if (!code->is_invalid && std::ranges::any_of(code->constants, is_cleared)) code->is_invalid = true;
+    if (!code->is_dead && std::ranges::any_of(code->constants, is_cleared))
+      any_died = code->is_dead = code->is_invalid = true;
   }
+  if (!any_died) return;
+  code_cache.ReleaseDeadCode();
   std::erase_if(dependents.by_class, [](auto& entry) {
     std::erase_if(entry.second, [](const CompiledCode* code) { return code->is_invalid; });
     return entry.second.empty();

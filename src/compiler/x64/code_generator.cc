@@ -30,7 +30,7 @@ bool CallsJava(const Graph& graph) {
 }  // namespace
 
 CompiledCode& GenerateCode(Thread& self, const Graph& graph, EntryPoint& entry) {
-  auto* code = ::new (code_cache.AllocateData(sizeof(CompiledCode))) CompiledCode();
+  auto* code = new CompiledCode();
   code->entry = &entry;
   MethodGenerator(self, graph, *code).Generate();
   return *code;
