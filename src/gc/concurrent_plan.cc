@@ -12,10 +12,10 @@ namespace {
 // While little is old and live, or survivors die soon, a larger eden saves copying, and pauses may be long for it.
 // Otherwise the copying is the same at any size, and only the pauses differ.
 constexpr double kRelaxedGoalMillis = 200;
-constexpr double kTightGoalMillis = 8;
+constexpr double kTightGoalMillis = 5;
 constexpr size_t kLargeLiveBytes = 128 * kMiB;
 // The part of a mixed pause that is for eden.
-constexpr double kMixedEdenShare = 0.4;
+constexpr double kMixedEdenShare = 0.3;
 
 // A thread's last few shaded objects may lead to any number of others, so the remark hands them back to the concurrent
 // marker. It does not always, because a program can keep reviving weakly reachable objects.
@@ -69,8 +69,8 @@ bool ConcurrentPlan::CollectYoung(RootSet& roots, const char* cause) {
 
 double ConcurrentPlan::PauseGoalMillis() const {
   if (options_.pause_goal_millis != 0) return options_.pause_goal_millis;
-  return sizing_.live_bytes() >= kLargeLiveBytes && sizing_.survivors_live_long() ? kTightGoalMillis
-                                                                                  : kRelaxedGoalMillis;
+  const bool may_be_large = sizing_.live_bytes() >= kLargeLiveBytes || is_cycle_due_ || !is_idle();
+  return may_be_large && sizing_.survivors_live_long() ? kTightGoalMillis : kRelaxedGoalMillis;
 }
 
 Occupancy ConcurrentPlan::MeasureOccupancy() {
@@ -82,17 +82,17 @@ Occupancy ConcurrentPlan::MeasureOccupancy() {
 
 void ConcurrentPlan::PlanNextPause() {
   const bool is_mixed = is_idle() && HasCandidates();
-  sizing_.LimitEden(model_.EdenFor(PauseGoalMillis() * (is_mixed ? kMixedEdenShare : 1)));
-  if (is_mixed || !is_idle()) {
-    // The next pause may copy as much as the goal allows.
-    const double most_mib = PauseGoalMillis() / model_.MillisForOldRegion(kMiB, 0);
-    space_.SetAsideForCopies(std::min(static_cast<size_t>(most_mib) * kMiB, space_.free_bytes() / 8) +
-                             model_.last_young_copied_bytes());
-  }
   if (is_idle()) {
     is_cycle_due_ = pacer_.IsCycleDue(MeasureOccupancy()) && !is_mixed;
   } else if (!options_.is_eager) {
     delay_nanos_per_mib_ = pacer_.DelayNanosPerMiB(MeasureOccupancy());
+  }
+  sizing_.LimitEden(model_.EdenFor(PauseGoalMillis() * (HasCandidates() ? kMixedEdenShare : 1)));
+  if (is_mixed || !is_idle()) {
+    // The next pause may be a mixed one, which can overrun the goal.
+    const double most_mib = 2 * PauseGoalMillis() / model_.MillisForOldRegion(kMiB, 0);
+    space_.SetAsideForCopies(std::min(static_cast<size_t>(most_mib) * kMiB, space_.free_bytes() / 8) +
+                             model_.last_young_copied_bytes());
   }
 }
 

@@ -23,7 +23,9 @@ constexpr size_t kCoveredGarbagePercent = 60;
 // Freeing less of the old generation than this does not pay for building remembered sets.
 constexpr size_t kLeastGainPercent = 2;
 // Whatever the goal, a mixed pause frees this multiple of what it promotes, or else the heap would fill.
-constexpr size_t kFreedPerCopiedYoungByte = 2;
+constexpr double kFreedPerCopiedYoungByte = 1.5;
+// A pause goal can shrink eden only to about this.
+constexpr size_t kSmallEden = 8 * kMiB;
 
 }  // namespace
 
@@ -78,18 +80,24 @@ void G1Plan::AddOldRegions(EvacuationOrders& orders) {
     return static_cast<double>(GarbageIn(*region)) / (MillisFor(*region) + 1e-6);
   });
 
+  // An eden that was sized before the sweep ended is larger than the next will be, and is not made up for at once.
+  double millis = model_.MillisForEden(space_.EdenBytes());
+  const double millis_per_byte = model_.MillisForOldRegion(1, 0);
+  const bool is_oversized =
+      options_.limits.young_bytes == 0 && millis > PauseGoalMillis() / 2 && space_.EdenBytes() > kSmallEden;
+  const double least_gain = is_oversized ? 0 : kFreedPerCopiedYoungByte * millis / millis_per_byte;
+
   const size_t young_copies = model_.last_young_copied_bytes();
   const size_t open_bytes = 2 * options_.parallelism.workers * space_.region_bytes();
   const size_t room = space_.free_bytes() - std::min(space_.free_bytes(), (young_copies / 2 * 3) + open_bytes);
   const size_t most_regions = options_.is_eager ? (candidates_.size() / 2) + 1 : candidates_.size();
-  double millis = model_.MillisForEden(space_.EdenBytes());
   size_t copies = 0;
   size_t gain = 0;
   while (!candidates_.empty() && orders.old_regions.size() < most_regions) {
     Region& region = *candidates_.back();
     millis += MillisFor(region);
     copies += region.live_bytes;
-    if (copies > room || (millis > PauseGoalMillis() && gain > kFreedPerCopiedYoungByte * young_copies)) break;
+    if (copies > room || (millis > PauseGoalMillis() && static_cast<double>(gain) > least_gain)) break;
     gain += GarbageIn(region);
     orders.old_regions.push_back(&region);
     candidates_.pop_back();
