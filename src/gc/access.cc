@@ -87,10 +87,9 @@ Kind WidestUnit(size_t numbers) {
 
 // Both barriers. All cards of an object are young or none is, and a marking has no use for a young object's slots.
 void BeforeReferenceCopy(Thread& self, uintptr_t start, size_t bytes) {
-  uint8_t* card = self.card_table + (start >> kCardShift);
-  if (__atomic_load_n(card, __ATOMIC_RELAXED) == kYoungCard) return;
-  for (const uint8_t* last = self.card_table + ((start + bytes - 1) >> kCardShift); card <= last; ++card) {
-    DirtyIfClean(card);
+  if (__atomic_load_n(self.card_table + (start >> kCardShift), __ATOMIC_RELAXED) == kYoungCard) return;
+  for (uintptr_t card = start >> kCardShift; card <= (start + bytes - 1) >> kCardShift; ++card) {
+    DirtyIfClean(self.card_table, card << kCardShift);
   }
   if (!IsMarking(self)) return;
   for (uintptr_t slot = start; slot < start + bytes; slot += sizeof(RefSlot)) {

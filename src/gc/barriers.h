@@ -13,6 +13,15 @@ inline constexpr uint8_t kCleanCard = 0;
 inline constexpr uint8_t kDirtyCard = 1;
 inline constexpr uint8_t kYoungCard = 2;  // Not clean, so stores into young objects write no card.
 
+// Just below the cards lies a summary: a byte for each block of the heap, which is dirty if any of its cards may be.
+inline constexpr int kCardBlockShift = 18;
+inline constexpr size_t kCardBlocks = (kHeapStart + kLargestHeap) >> kCardBlockShift;
+inline constexpr size_t kCardSummaryBias = (kHeapStart >> kCardShift) - kCardBlocks;
+
+inline uint8_t* CardSummaryOf(uint8_t* card_table, uintptr_t address) {
+  return card_table + kCardSummaryBias + (address >> kCardBlockShift);
+}
+
 // Fixed once the heap is initialised.
 struct BarrierDescription {
   // After a reference is stored, do what AfterReferenceStore does. No safepoint may come between the two.
@@ -40,15 +49,18 @@ inline void BeforeReferenceStore(const ThreadContext& self, const void* slot) {
   if (IsMarking(self)) Shade(self, __atomic_load_n(static_cast<const uint32_t*>(slot), __ATOMIC_RELAXED));
 }
 
-inline void DirtyIfClean(uint8_t* card) {
-  if (__atomic_load_n(card, __ATOMIC_RELAXED) == kCleanCard) __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED);
+inline void DirtyIfClean(uint8_t* card_table, uintptr_t address) {
+  uint8_t* card = card_table + (address >> kCardShift);
+  if (__atomic_load_n(card, __ATOMIC_RELAXED) != kCleanCard) return;
+  __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED);
+  __atomic_store_n(CardSummaryOf(card_table, address), kDirtyCard, __ATOMIC_RELEASE);
 }
 
 // It needs no fence: cards are read only while the world is stopped.
 inline void AfterReferenceStore(const ThreadContext& self, const void* slot, Ref value) {
   const auto address = reinterpret_cast<uintptr_t>(slot);
   if (((address ^ value.address()) >> barriers.region_shift) == 0 || !value) return;
-  DirtyIfClean(self.card_table + (address >> kCardShift));
+  DirtyIfClean(self.card_table, address);
 }
 
 }  // namespace heddle::heap

@@ -22,9 +22,13 @@ class CardTable {
   uint8_t* biased() const { return biased_; }
   uint8_t ValueAt(uintptr_t address) const { return __atomic_load_n(CardOf(address), __ATOMIC_RELAXED); }
 
+  bool IsSummaryDirty(uintptr_t address) const {
+    return __atomic_load_n(heap::CardSummaryOf(biased_, address), __ATOMIC_RELAXED) != heap::kCleanCard;
+  }
+
   void Paint(uintptr_t start, size_t bytes, uint8_t value);
   // Makes the next young collection look at `slot`, unless that is young itself.
-  void Remember(const RawRef* slot) const { heap::DirtyIfClean(CardOf(AddressOf(slot))); }
+  void Remember(const RawRef* slot) const { heap::DirtyIfClean(biased_, AddressOf(slot)); }
 
   // Cleans each run of dirty cards in a range that starts on a region, and then calls `visit(low, high)` for it.
   void TakeDirtyRuns(uintptr_t start, uintptr_t end, FunctionRef<void(uintptr_t, uintptr_t)> visit);
@@ -40,6 +44,7 @@ class CardTable {
   void PrefetchObjectCovering(uintptr_t address) const { __builtin_prefetch(&covering_[IndexOf(address)]); }
 
  private:
+  void TakeDirtyRunsOfBlock(uintptr_t start, uintptr_t end, FunctionRef<void(uintptr_t, uintptr_t)> visit);
   static size_t IndexOf(uintptr_t address) { return (address - kHeapStart) >> heap::kCardShift; }
   uint8_t* CardOf(uintptr_t address) const { return biased_ + (address >> heap::kCardShift); }
 

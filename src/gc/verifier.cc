@@ -65,7 +65,10 @@ class Verifier {
   }
 
   const char* ProblemWithCard(const RawRef* slot) const {
-    if (*slot == 0 || space_.cards().ValueAt(AddressOf(slot)) != heap::kCleanCard) return nullptr;
+    const uint8_t card = space_.cards().ValueAt(AddressOf(slot));
+    if (card == heap::kDirtyCard && !space_.cards().IsSummaryDirty(AddressOf(slot)))
+      return "is on a dirty card in a clean block";
+    if (*slot == 0 || card != heap::kCleanCard) return nullptr;
     const Region& target = space_.RegionAt(AddressOf(*slot));
     if (target.is_young()) return "is young, but the slot's card is clean";
     if (remembered_ == nullptr || !remembered_->MustRemember(slot, *slot)) return nullptr;

@@ -84,7 +84,7 @@ class ClassKeeper {
 // Whoever points into groups without keeping them alive. Both calls come while the world is stopped.
 class UnloadListener {
  public:
-  // Some groups have just died: forget all that lies in them.
+  // A marking has ended: forget all that lies in the groups that are dead now.
   virtual void OnGroupsDied() {}
   // The class of a dead group is about to be freed.
   virtual void OnClassFreed(Klass& /*klass*/) {}

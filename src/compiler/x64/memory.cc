@@ -154,7 +154,12 @@ void MethodGenerator::EmitCardPath(SlowPath& path) {
   shr(rdx, kRefShift);
   xor_(edx, value);
   shr(edx, heap::barriers.region_shift - kRefShift);
-  SkipIf(Cc::kE, [&] { mov(byte[rax], heap::kDirtyCard); });
+  Jump(path.resume, Cc::kE);
+  mov(byte[rax], heap::kDirtyCard);
+  lea(rax, ptr[PlaceOf(*path.node)]);
+  shr(rax, heap::kCardBlockShift);
+  add(rax, qword[InThread(offsetof(ThreadContext, card_table))]);
+  mov(byte[rax + heap::kCardSummaryBias], heap::kDirtyCard);
   Jump(path.resume);
 }
 
